@@ -1,8 +1,11 @@
-# Adds each folder directly under `parent` that has a CMakeLists.txt.
+# Adds each folder directly under `parent` that has a CMakeLists.txt and matches WEFT_ONLY_FOLDERS, if that is set.
 function(weft_add_subdirectories parent)
     file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
     foreach(list IN LISTS lists)
         cmake_path(GET list PARENT_PATH folder)
-        add_subdirectory(${folder})
+        cmake_path(NORMAL_PATH folder)
+        if(NOT WEFT_ONLY_FOLDERS OR folder MATCHES "${WEFT_ONLY_FOLDERS}")
+            add_subdirectory(${folder})
+        endif()
     endforeach()
 endfunction()
