@@ -1,6 +1,7 @@
 /* One module on its way through the compiler, and the passes that work on it. */
 #pragma once
 
+#include "common/cpu_target.h"
 #include "common/reflection.h"
 #include "common/variant.h"
 
@@ -16,15 +17,6 @@ enum weft_address_space {
     WEFT_SPACE_GENERIC,
 };
 
-struct weft_cpu_traits {
-    unsigned vector_bits; /* 128, 256 or 512. */
-    unsigned vector_registers;
-    unsigned sub_group_size; /* For kernels that require none. */
-    bool has_mask_registers; /* AVX-512. */
-    bool has_masked_memory;  /* Masked loads and stores of 32-bit and 64-bit elements. */
-    bool has_fma;
-};
-
 struct weft_unit {
     LLVMContextRef context;
     LLVMModuleRef module;
@@ -32,6 +24,11 @@ struct weft_unit {
     struct weft_cpu_traits cpu;
     const struct weft_kernel_info *kernel; /* The kernel being compiled: the module's function of this name. */
     struct weft_variant_spec spec;
+    struct weft_bytes log; /* Errors, warnings and remarks. */
+    bool has_failed;       /* An error was logged, by Weft or by LLVM. */
+    bool wants_remarks;
+    bool wants_timing; /* The log gets the time that each pass took. */
+    bool verifies;     /* The IR is verified after each pass. */
 };
 
 /* Returns false, after weft_unit_error(), if the unit cannot be compiled. */
@@ -49,3 +46,16 @@ __attribute__((format(printf, 3, 4))) void weft_unit_remark(struct weft_unit *un
 
 /* Runs a pipeline in the syntax of LLVM's opt on the module. */
 bool weft_unit_run_llvm(struct weft_unit *unit, const char *pipeline);
+
+/* Runs a table of passes, which a null name ends, until one fails. */
+bool weft_unit_run_passes(struct weft_unit *unit, const struct weft_pass *passes);
+bool weft_unit_run_pass(struct weft_unit *unit, const struct weft_pass *pass);
+bool weft_unit_verify(struct weft_unit *unit, const char *after);
+
+/* Logs the time since `start`, a result of weft_unit_clock(), if timing is asked for. */
+double weft_unit_clock(void);
+void weft_unit_log_time(struct weft_unit *unit, const char *step, double start);
+
+/* Gives a zeroed unit its context. The unit must not move until it is destroyed. */
+void weft_unit_create(struct weft_unit *unit);
+void weft_unit_destroy(struct weft_unit *unit);
