@@ -1,0 +1,238 @@
+/* Finds the built-ins that a module declares in the embedded archive, and links the pieces that hold them. */
+#include "archive.h"
+#include "components.h"
+#include "library.h"
+#include "llvmopencl/ir.h"
+#include "mangling.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+
+#include <string.h>
+
+extern const struct weft_archive weft_builtin_archive;
+
+/* Versions of a built-in for calls that carry these fast-math flags, best first. */
+static const struct {
+    const char *prefix;
+    LLVMFastMathFlags flags;
+} versions[] = {
+    {"__relaxed_", LLVMFastMathApproxFunc | LLVMFastMathNoNaNs | LLVMFastMathNoInfs},
+    {"__without_nans_", LLVMFastMathNoNaNs},
+};
+
+static const char *name_of(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+static const struct weft_archive_entry *find(const char *name, enum weft_layer layer)
+{
+    const struct weft_archive *archive = &weft_builtin_archive;
+    const char *data = weft_archive_data(archive);
+    uint32_t low = 0;
+    for (uint32_t high = archive->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (strcmp(data + archive->entries[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct weft_archive_entry *found = NULL;
+    for (; low < archive->count && strcmp(data + archive->entries[low].name, name) == 0; low++)
+        if (archive->entries[low].layer == WEFT_LAYER_COMMON || archive->entries[low].layer == layer)
+            found = &archive->entries[low];
+    return found;
+}
+
+/* Names the function from which the vector overload `name` can be made. */
+static bool find_scalar(const char *name, enum weft_layer layer, char out[static WEFT_MAX_BUILTIN_NAME])
+{
+    char scalar[WEFT_MAX_BUILTIN_NAME];
+    if (!weft_mangle_scalar(name, scalar))
+        return false;
+    if (weft_mangle_prefixed(scalar, "__component_", out) && find(out, layer))
+        return true;
+    memcpy(out, scalar, sizeof scalar);
+    return find(out, layer);
+}
+
+static bool is_available(const char *name, enum weft_layer layer)
+{
+    char scalar[WEFT_MAX_BUILTIN_NAME];
+    return find(name, layer) || find_scalar(name, layer, scalar);
+}
+
+bool weft_is_builtin(const char *name, size_t length)
+{
+    char terminated[WEFT_MAX_BUILTIN_NAME] = {0};
+    if (length >= sizeof terminated)
+        return false;
+    memcpy(terminated, name, length);
+    return is_available(terminated, WEFT_LAYER_CPU) || is_available(terminated, WEFT_LAYER_NVPTX);
+}
+
+static enum weft_layer layer_of(const struct weft_unit *unit)
+{
+    const char *target = unit->machine ? LLVMGetTargetName(LLVMGetTargetMachineTarget(unit->machine)) : "";
+    return strcmp(target, "nvptx64") == 0 ? WEFT_LAYER_NVPTX : WEFT_LAYER_CPU;
+}
+
+static LLVMValueRef declare(LLVMModuleRef module, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (!function) {
+        function = LLVMAddFunction(module, name, type);
+        LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
+    }
+    return function;
+}
+
+static LLVMValueRef call_at(LLVMUseRef use)
+{
+    LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+    return call && LLVMGetCalledValue(call) == LLVMGetUsedValue(use) ? call : NULL;
+}
+
+static void choose_versions(LLVMModuleRef module, LLVMValueRef function, enum weft_layer layer)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(function), next; use; use = next) {
+        next = LLVMGetNextUse(use);
+        LLVMValueRef call = call_at(use);
+        if (!call || !LLVMCanValueUseFastMathFlags(call))
+            continue;
+        for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
+            char name[WEFT_MAX_BUILTIN_NAME];
+            if ((LLVMGetFastMathFlags(call) & versions[i].flags) == versions[i].flags &&
+                weft_mangle_prefixed(name_of(function), versions[i].prefix, name) && is_available(name, layer)) {
+                LLVMValueRef version = declare(module, name, LLVMGlobalGetValueType(function));
+                LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, version);
+                break;
+            }
+        }
+    }
+}
+
+static bool link_piece(struct weft_unit *unit, const struct weft_archive_entry *entry, enum weft_layer layer)
+{
+    const char *bitcode = weft_archive_data(&weft_builtin_archive) + entry->piece;
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode, entry->piece_size, "built-ins", false);
+    LLVMModuleRef piece;
+    if (LLVMGetBitcodeModuleInContext2(unit->context, buffer, &piece))
+        return false;
+    LLVMSetTarget(piece, LLVMGetTarget(unit->module));
+    LLVMSetModuleDataLayout(piece, LLVMGetModuleDataLayout(unit->module));
+    /* A neighbour in the piece must not displace the module's own definition, nor the target's. */
+    FOR_EACH_FUNCTION (function, piece) {
+        if (LLVMGetLinkage(function) != LLVMLinkOnceODRLinkage)
+            continue;
+        LLVMValueRef namesake = LLVMGetNamedFunction(unit->module, name_of(function));
+        if (namesake && (!LLVMIsDeclaration(namesake) || find(name_of(function), layer)->piece != entry->piece))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    }
+    return !LLVMLinkModules2(unit->module, piece);
+}
+
+static void synthesise(LLVMModuleRef module, LLVMValueRef function, enum weft_layer layer)
+{
+    char name[WEFT_MAX_BUILTIN_NAME];
+    LLVMTypeRef type = weft_component_type(LLVMGlobalGetValueType(function));
+    if (!type || !find_scalar(name_of(function), layer, name))
+        return;
+    LLVMValueRef scalar = declare(module, name, type);
+    if (LLVMGlobalGetValueType(scalar) != type)
+        return;
+    weft_define_by_component(function, scalar);
+    LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    unsigned inline_kind = LLVMGetEnumAttributeKindForName("alwaysinline", strlen("alwaysinline"));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(LLVMGetModuleContext(module), inline_kind, 0));
+}
+
+static bool is_wanted(LLVMValueRef function)
+{
+    return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !LLVMGetIntrinsicID(function);
+}
+
+static LLVMValueRef next_function(LLVMModuleRef module, LLVMValueRef previous)
+{
+    return previous ? LLVMGetNextFunction(previous) : LLVMGetFirstFunction(module);
+}
+
+/* Linking replaces declarations by definitions at the module's end, and adds there what those call. So one walk meets
+ * everything, provided it holds on only to functions that stay. */
+static bool define_declarations(struct weft_unit *unit, enum weft_layer layer)
+{
+    for (LLVMValueRef settled = NULL, function; (function = next_function(unit->module, settled));) {
+        const struct weft_archive_entry *entry = LLVMIsDeclaration(function) ? find(name_of(function), layer) : NULL;
+        if (entry && !LLVMGetFirstUse(function)) {
+            LLVMDeleteFunction(function);
+        } else if (entry) {
+            if (!link_piece(unit, entry, layer))
+                return weft_unit_error(unit, "cannot link the built-in %s",
+                                       weft_archive_data(&weft_builtin_archive) + entry->name);
+        } else {
+            if (is_wanted(function))
+                synthesise(unit->module, function, layer);
+            settled = function;
+        }
+    }
+    return true;
+}
+
+static void answer_fma_query(LLVMModuleRef module, bool has_fma)
+{
+    LLVMValueRef query = LLVMGetNamedFunction(module, "__weft_has_fma");
+    if (!query || !LLVMIsDeclaration(query))
+        return;
+    for (LLVMUseRef use = LLVMGetFirstUse(query), next; use; use = next) {
+        next = LLVMGetNextUse(use);
+        LLVMValueRef call = call_at(use);
+        if (call && LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMIntegerTypeKind) {
+            LLVMReplaceAllUsesWith(call, LLVMConstInt(LLVMTypeOf(call), has_fma, false));
+            LLVMInstructionEraseFromParent(call);
+        }
+    }
+    if (!LLVMGetFirstUse(query))
+        LLVMDeleteFunction(query);
+}
+
+/* LLVM folds llvm.fmuladd as if fused. Where the machine rounds twice, a constant argument would change the result. */
+static void split_multiply_adds(struct weft_unit *unit)
+{
+    unsigned multiply_add = LLVMLookupIntrinsicID("llvm.fmuladd", strlen("llvm.fmuladd"));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
+    FOR_EACH_FUNCTION (function, unit->module) {
+        if (LLVMGetIntrinsicID(function) != multiply_add)
+            continue;
+        for (LLVMUseRef use; (use = LLVMGetFirstUse(function));) {
+            LLVMValueRef call = LLVMGetUser(use);
+            LLVMPositionBuilderBefore(builder, call);
+            LLVMValueRef product = LLVMBuildFMul(builder, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), "");
+            LLVMReplaceAllUsesWith(call, LLVMBuildFAdd(builder, product, LLVMGetOperand(call, 2), ""));
+            LLVMInstructionEraseFromParent(call);
+        }
+    }
+    LLVMDisposeBuilder(builder);
+}
+
+bool weft_link_builtins(struct weft_unit *unit)
+{
+    enum weft_layer layer = layer_of(unit);
+    FOR_EACH_FUNCTION (function, unit->module)
+        if (is_wanted(function))
+            choose_versions(unit->module, function, layer);
+    if (!define_declarations(unit, layer))
+        return false;
+    FOR_EACH_FUNCTION (function, unit->module)
+        if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage && is_available(name_of(function), layer))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+
+    bool has_fma = layer == WEFT_LAYER_NVPTX || unit->cpu.has_fma;
+    answer_fma_query(unit->module, has_fma);
+    if (!has_fma)
+        split_multiply_adds(unit);
+    return true;
+}
