@@ -27,6 +27,13 @@ WEFT_PURE uint __weft_work_dim(void);
 WEFT_PURE global char *__weft_program_variables(void);
 WEFT_PURE global const void *__weft_services(void);
 
+#define WEFT_IN_PRIVATE 0
+#define WEFT_IN_GLOBAL 1
+#define WEFT_IN_LOCAL 3
+
+/* The address space that a generic pointer points into. */
+WEFT_PURE uint __weft_space_of(generic const void *pointer);
+
 /* A work-group barrier that orders all memory. */
 WEFT_CONVERGENT void __weft_barrier(void);
 

@@ -1,0 +1,10 @@
+/* Passes that replace the built-ins which OpenCL C itself cannot express. They run before the library is linked. */
+#pragma once
+
+#include "llvmopencl/unit.h"
+
+/* Turns calls to atomic functions and fences into single instructions, with the target's names for scopes. */
+bool weft_lower_atomics(struct weft_unit *unit);
+
+/* Packs the arguments of each printf call into a record (common/printf_record.h) and passes it to __weft_printf. */
+bool weft_lower_printf(struct weft_unit *unit);
