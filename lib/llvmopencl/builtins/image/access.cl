@@ -46,15 +46,15 @@
     DEFINE_WRITE(function, C, kind, value, write_only, type, n, spread) \
     DEFINE_WRITE(function, C, kind, value, read_write, type, n, spread)
 
-#define DEFINE_COLOUR_IMAGE(define_reads, type, n, spread, axes)                                                     \
-    define_reads(read_imagef, float4, floats, FLOATS, type, n, spread, axes)                                         \
-        define_reads(read_imageh, half4, floats, HALVES, type, n, spread, axes)                                      \
-            define_reads(read_imagei, int4, integers, as_int4, type, n, spread, axes)                                \
-                define_reads(read_imageui, uint4, integers, as_uint4, type, n, spread, axes)                         \
-                    DEFINE_WRITES(write_imagef, float4, floats, colour, type, n, spread)                             \
-                        DEFINE_WRITES(write_imageh, half4, floats, __builtin_convertvector(colour, float4), type, n, \
-                                      spread) DEFINE_WRITES(write_imagei, int4, signed, colour, type, n, spread)     \
-                            DEFINE_WRITES(write_imageui, uint4, unsigned, colour, type, n, spread)
+#define DEFINE_COLOUR_IMAGE(DEFINE_READS, type, n, spread, axes)                                         \
+    DEFINE_READS(read_imagef, float4, floats, FLOATS, type, n, spread, axes)                             \
+    DEFINE_READS(read_imageh, half4, floats, HALVES, type, n, spread, axes)                              \
+    DEFINE_READS(read_imagei, int4, integers, as_int4, type, n, spread, axes)                            \
+    DEFINE_READS(read_imageui, uint4, integers, as_uint4, type, n, spread, axes)                         \
+    DEFINE_WRITES(write_imagef, float4, floats, colour, type, n, spread)                                 \
+    DEFINE_WRITES(write_imageh, half4, floats, __builtin_convertvector(colour, float4), type, n, spread) \
+    DEFINE_WRITES(write_imagei, int4, signed, colour, type, n, spread)                                   \
+        DEFINE_WRITES(write_imageui, uint4, unsigned, colour, type, n, spread)
 
 #define DEFINE_DEPTH_IMAGE(type, n, spread, axes)                              \
     DEFINE_ALL_READS(read_imagef, float, floats, DEPTH, type, n, spread, axes) \
