@@ -15,7 +15,7 @@ enum weft_argument_kind {
     WEFT_ARGUMENT_QUEUE,    /* 8 bytes that only the driver interprets. */
 };
 
-enum weft_access { WEFT_ACCESS_NONE, WEFT_ACCESS_READ, WEFT_ACCESS_WRITE, WEFT_ACCESS_READ_WRITE };
+enum weft_access_qualifier { WEFT_ACCESS_NONE, WEFT_ACCESS_READ, WEFT_ACCESS_WRITE, WEFT_ACCESS_READ_WRITE };
 
 /* With the values of CL_KERNEL_ARG_TYPE_*. */
 enum weft_type_qualifier {
@@ -29,8 +29,8 @@ struct weft_argument_info {
     enum weft_argument_kind kind;
     uint32_t offset, size; /* In the argument block. */
     bool may_write;        /* False only where the code proves that nothing is written through the pointer. */
-    enum weft_access access; /* Of an image or a pipe. */
-    uint32_t qualifiers;     /* enum weft_type_qualifier */
+    enum weft_access_qualifier access; /* Of an image or a pipe. */
+    uint32_t qualifiers;               /* enum weft_type_qualifier */
     char *name, *type_name;
 };
 
@@ -39,8 +39,8 @@ enum weft_build_flag {
     WEFT_BUILD_OPT_DISABLE = 1 << 0,
     WEFT_BUILD_DEBUG = 1 << 1,
     WEFT_BUILD_DENORMS_ARE_ZERO = 1 << 2,
-    WEFT_BUILD_UNSAFE_MATH = 1 << 3, /* -cl-unsafe-math-optimizations or -cl-fast-relaxed-math. */
-    WEFT_BUILD_FINITE_MATH = 1 << 4, /* -cl-finite-math-only or -cl-fast-relaxed-math. */
+    WEFT_BUILD_UNSAFE_MATH = 1 << 3,    /* -cl-unsafe-math-optimizations or -cl-fast-relaxed-math. */
+    WEFT_BUILD_FINITE_MATH = 1 << 4,    /* -cl-finite-math-only or -cl-fast-relaxed-math. */
     WEFT_BUILD_UNIFORM_GROUPS = 1 << 5, /* The global size must be a multiple of the local size. */
     WEFT_BUILD_ARGUMENT_INFO = 1 << 6,  /* clGetKernelArgInfo answers. */
 };
