@@ -15,3 +15,6 @@ struct weft_spirv_constant {
  * caller frees. Of two constants with one id, the later counts. */
 LLVMModuleRef weft_spirv_read(LLVMContextRef context, const void *binary, size_t size,
                               const struct weft_spirv_constant *constants, size_t constant_count, char **error);
+
+/* The kind of metadata, a node with one string, on a variable that the host may reach by that name. */
+#define WEFT_SPIRV_HOST_NAME "weft.host_name"

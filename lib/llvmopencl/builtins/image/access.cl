@@ -53,6 +53,7 @@
     DEFINE_READS(read_imageui, uint4, integers, as_uint4, type, n, spread, axes)                         \
     DEFINE_WRITES(write_imagef, float4, floats, colour, type, n, spread)                                 \
     DEFINE_WRITES(write_imageh, half4, floats, __builtin_convertvector(colour, float4), type, n, spread) \
+    DEFINE_WRITES(__write_image_integers, int4, integers, colour, type, n, spread)                       \
     DEFINE_WRITES(write_imagei, int4, signed, colour, type, n, spread)                                   \
         DEFINE_WRITES(write_imageui, uint4, unsigned, colour, type, n, spread)
 

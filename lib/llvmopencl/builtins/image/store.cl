@@ -72,3 +72,11 @@ void __weft_write_unsigned(image_info image, int4 at, uint4 colour)
 {
     store(image, at, __builtin_elementwise_min(in_stored_order(image, colour), largest_value(type_of(image))));
 }
+
+void __weft_write_integers(image_info image, int4 at, int4 colour)
+{
+    if (type_of(image)->encoding & AS_SIGNED)
+        __weft_write_signed(image, at, colour);
+    else
+        __weft_write_unsigned(image, at, as_uint4(colour));
+}
