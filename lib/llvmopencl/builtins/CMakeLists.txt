@@ -7,21 +7,31 @@ set(flags -target spir64-unknown-unknown -cl-std=CL3.0 -O2 -fno-vectorize -fno-s
     -cl-fp32-correctly-rounded-divide-sqrt -fno-strict-aliasing -fno-ident -fomit-frame-pointer
     -Wall $<$<BOOL:${WEFT_WERROR}>:-Werror> -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/lib)
 
-# The folders cpu/ and nvptx/ hold what is particular to a target; every other one is common to all.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
-foreach(source IN LISTS sources)
-    string(REPLACE "/" "-" stem ${source})
+function(weft_compile_builtins source name)
+    string(REPLACE "/" "-" stem ${name})
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/${stem})
+    # The folders cpu/ and nvptx/ hold what is particular to a target; every other one is common to all.
     set(layer common)
     if(source MATCHES "^(cpu|nvptx)/")
         set(layer ${CMAKE_MATCH_1})
     endif()
     add_custom_command(OUTPUT ${stem}.bc
-        COMMAND ${WEFT_CLANG} ${flags} -MD -MF ${stem}.d -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${stem}.bc
+        COMMAND ${WEFT_CLANG} ${flags} ${ARGN} -MD -MF ${stem}.d -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+                -o ${stem}.bc
         DEPENDS ${source} DEPFILE ${stem}.d COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_command(OUTPUT ${stem}.pieces COMMAND pack-builtins cut ${layer} ${stem}.bc ${stem}.pieces
         DEPENDS ${stem}.bc pack-builtins VERBATIM)
-    list(APPEND pieces ${stem}.pieces)
+    set(pieces ${pieces} ${stem}.pieces PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
+foreach(source IN LISTS sources)
+    if(source MATCHES "^real/")
+        weft_compile_builtins(${source} ${source}.32 -DREAL_BITS=32)
+        weft_compile_builtins(${source} ${source}.64 -DREAL_BITS=64)
+    else()
+        weft_compile_builtins(${source} ${source})
+    endif()
 endforeach()
 
 set(archive ${CMAKE_CURRENT_BINARY_DIR}/builtins.archive)

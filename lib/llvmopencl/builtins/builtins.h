@@ -21,9 +21,6 @@
 #define RELAXED(name) PASTE(__relaxed_, name)
 #define WITHOUT_NANS(name) PASTE(__without_nans_, name)
 
-/* A constant once linked: whether fma() is an instruction. mad() is fused exactly when it is. */
-WEFT_PURE int __weft_has_fma(void);
-
 /* Each of these expands to F(item, ...) for every item. */
 #define EACH_SIGNED(F, ...) F(char, __VA_ARGS__) F(short, __VA_ARGS__) F(int, __VA_ARGS__) F(long, __VA_ARGS__)
 #define EACH_UNSIGNED(F, ...) F(uchar, __VA_ARGS__) F(ushort, __VA_ARGS__) F(uint, __VA_ARGS__) F(ulong, __VA_ARGS__)

@@ -1,7 +1,7 @@
 /* Integer functions, extended bit operations and integer dot products. */
 #include "builtins.h"
 
-#define EXTREMES(T, ...)                        \
+#define EXTREMES(T)                             \
     T BUILTIN min(T x, T y)                     \
     {                                           \
         return __builtin_elementwise_min(x, y); \
@@ -14,9 +14,8 @@
     {                                           \
         return min(max(x, low), high);          \
     }
-EACH_INTEGER(EXTREMES)
 
-#define ARITHMETIC(T, ...)                                      \
+#define ARITHMETIC(T)                                           \
     UNSIGNED(T) BUILTIN abs(T x)                                \
     {                                                           \
         return x < 0 ? -(UNSIGNED(T))x : x;                     \
@@ -41,9 +40,8 @@ EACH_INTEGER(EXTREMES)
     {                                                           \
         return (x | y) - ((x ^ y) >> 1);                        \
     }
-EACH_INTEGER(ARITHMETIC)
 
-#define BIT_FUNCTIONS(T, ...)                           \
+#define BIT_FUNCTIONS(T)                                \
     T BUILTIN clz(T x)                                  \
     {                                                   \
         return __builtin_clzg((UNSIGNED(T))x, BITS(T)); \
@@ -64,7 +62,10 @@ EACH_INTEGER(ARITHMETIC)
     {                                                   \
         return __builtin_elementwise_bitreverse(x);     \
     }
-EACH_INTEGER(BIT_FUNCTIONS)
+
+/* In order of type, so that what one kernel needs lies close together. */
+#define OF_TYPE(T, ...) EXTREMES(T) ARITHMETIC(T) BIT_FUNCTIONS(T)
+EACH_INTEGER(OF_TYPE)
 
 /* A field may be empty or the whole value, and shift counts wrap. */
 #define BIT_FIELDS(T, ...)                                                                  \

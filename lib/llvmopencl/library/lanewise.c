@@ -1,12 +1,11 @@
 /* Lowers __weft_lanewise_NAME and its vector forms, NAME.vN, for the CPU.
  *
- * __weft_lanewise_sleef_FUNCTION_ACCURACY, as in sleef_sinf_u35, becomes SLEEF's deterministic entry point, whose
+ * NAME is a maths function and its precision, as in cbrt_f32. It becomes SLEEF's deterministic entry point, whose
  * result depends neither on the vector's width nor on the other lanes. */
 #include "library.h"
 #include "llvmopencl/ir.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define PREFIX "__weft_lanewise_"
@@ -17,7 +16,6 @@ enum { MAX_LANES = 256, MAX_OPERANDS = 2, MAX_SYMBOL = 128 };
 struct native {
     unsigned lanes;
     char symbol[MAX_SYMBOL];
-    bool is_masked; /* The operand is followed by a value for idle lanes and by a mask. */
 };
 
 struct lowering {
@@ -48,12 +46,12 @@ static const char *sleef_instruction_set(const struct lowering *lowering, unsign
 static bool choose_sleef(const struct lowering *lowering, const char *name, unsigned bits, unsigned element_bits,
                          struct native *native)
 {
-    char function[32], accuracy[8] = "";
-    if (sscanf(name, "sleef_%31[a-z0-9]_%7[u0-9]", function, accuracy) < 1)
+    char function[32];
+    if (sscanf(name, "%31[a-z0-9]", function) != 1)
         return false;
-    snprintf(native->symbol, sizeof native->symbol, "Sleef_%s_%s%s%u_%s%s",
-             lowering->unit->cpu.has_fma ? "finz" : "cinz", function, element_bits == 64 ? "d" : "", native->lanes,
-             accuracy, sleef_instruction_set(lowering, bits));
+    snprintf(native->symbol, sizeof native->symbol, "Sleef_%s_%s%c%u_u10%s",
+             lowering->unit->cpu.has_fma ? "finz" : "cinz", function, element_bits == 64 ? 'd' : 'f', native->lanes,
+             sleef_instruction_set(lowering, bits));
     return true;
 }
 

@@ -151,6 +151,21 @@ static void synthesise(LLVMModuleRef module, LLVMValueRef function, enum weft_la
                             LLVMCreateEnumAttribute(LLVMGetModuleContext(module), inline_kind, 0));
 }
 
+/* The library's definitions of these are for machines without the instruction. */
+static bool use_fma_instruction(LLVMModuleRef module, LLVMValueRef function)
+{
+    const char *name = name_of(function);
+    if (strcmp(name, "__weft_fused_f32") != 0 && strcmp(name, "__weft_fused_f64") != 0)
+        return false;
+    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    FOR_EACH_USE (use, function)
+        if (call_at(use))
+            LLVMSetInstructionCallConv(call_at(use), LLVMCCallConv);
+    unsigned fma = LLVMLookupIntrinsicID("llvm.fma", strlen("llvm.fma"));
+    LLVMReplaceAllUsesWith(function, LLVMGetIntrinsicDeclaration(module, fma, &type, 1));
+    return true;
+}
+
 static bool is_wanted(LLVMValueRef function)
 {
     return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !LLVMGetIntrinsicID(function);
@@ -163,11 +178,11 @@ static LLVMValueRef next_function(LLVMModuleRef module, LLVMValueRef previous)
 
 /* Linking replaces declarations by definitions at the module's end, and adds there what those call. So one walk meets
  * everything, provided it holds on only to functions that stay. */
-static bool define_declarations(struct weft_unit *unit, enum weft_layer layer)
+static bool define_declarations(struct weft_unit *unit, enum weft_layer layer, bool has_fma)
 {
     for (LLVMValueRef settled = NULL, function; (function = next_function(unit->module, settled));) {
         const struct weft_archive_entry *entry = LLVMIsDeclaration(function) ? find(name_of(function), layer) : NULL;
-        if (entry && !LLVMGetFirstUse(function)) {
+        if (entry && (!LLVMGetFirstUse(function) || (has_fma && use_fma_instruction(unit->module, function)))) {
             LLVMDeleteFunction(function);
         } else if (entry) {
             if (!link_piece(unit, entry, layer))
@@ -180,23 +195,6 @@ static bool define_declarations(struct weft_unit *unit, enum weft_layer layer)
         }
     }
     return true;
-}
-
-static void answer_fma_query(LLVMModuleRef module, bool has_fma)
-{
-    LLVMValueRef query = LLVMGetNamedFunction(module, "__weft_has_fma");
-    if (!query || !LLVMIsDeclaration(query))
-        return;
-    for (LLVMUseRef use = LLVMGetFirstUse(query), next; use; use = next) {
-        next = LLVMGetNextUse(use);
-        LLVMValueRef call = call_at(use);
-        if (call && LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMIntegerTypeKind) {
-            LLVMReplaceAllUsesWith(call, LLVMConstInt(LLVMTypeOf(call), has_fma, false));
-            LLVMInstructionEraseFromParent(call);
-        }
-    }
-    if (!LLVMGetFirstUse(query))
-        LLVMDeleteFunction(query);
 }
 
 /* LLVM folds llvm.fmuladd as if fused. Where the machine rounds twice, a constant argument would change the result. */
@@ -221,17 +219,16 @@ static void split_multiply_adds(struct weft_unit *unit)
 bool weft_link_builtins(struct weft_unit *unit)
 {
     enum weft_layer layer = layer_of(unit);
+    bool has_fma = layer == WEFT_LAYER_NVPTX || unit->cpu.has_fma;
     FOR_EACH_FUNCTION (function, unit->module)
         if (is_wanted(function))
             choose_versions(unit->module, function, layer);
-    if (!define_declarations(unit, layer))
+    if (!define_declarations(unit, layer, has_fma))
         return false;
     FOR_EACH_FUNCTION (function, unit->module)
         if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage && is_available(name_of(function), layer))
             LLVMSetLinkage(function, LLVMInternalLinkage);
 
-    bool has_fma = layer == WEFT_LAYER_NVPTX || unit->cpu.has_fma;
-    answer_fma_query(unit->module, has_fma);
     if (!has_fma)
         split_multiply_adds(unit);
     return true;

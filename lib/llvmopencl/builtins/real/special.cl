@@ -1,0 +1,71 @@
+/* Error and gamma functions. */
+#include "exponential.h"
+
+WEFT_PURE real LIBRARY(tgamma)(real x);
+WEFT_PURE real LIBRARY(lgamma)(real x);
+
+/* The polynomial is ln(erfc a) / a, which needs to be less and less accurate as a grows. */
+real BUILTIN erf(real x)
+{
+    real a = at_most(ABS(x), BY_PRECISION(4.0f, 6.0));
+    real exponent = a * BY_PRECISION(POLYNOMIAL(a, -1.1283793f, -0.63660485f, -0.10294172f, 0.019804202f,
+                                                -0.0010282424f, -0.00056575827f, 0.000109165034f),
+                                     POLYNOMIAL(a, -1.1283791670955123, -0.6366197723676776, -0.10277260329618783,
+                                                0.019128446875961574, 0.00020919624714691291, -0.0016962176828926297,
+                                                0.000590179942989406, -2.6062263138672817e-05, -6.403880411535499e-05,
+                                                2.888313383485939e-05, -2.2070644724908665e-06, -4.173763445850232e-06,
+                                                2.9220449041617185e-06, -1.1662565307923775e-06, 3.30246107326777e-07,
+                                                -6.961145001843302e-08, 1.0935668320692287e-08, -1.247544290117722e-09,
+                                                9.769190631221944e-11, -4.68990457723491e-12, 1.0379747346834407e-13));
+    return COPYSIGN(4 * quarter_expm1(exponent), x);
+}
+
+/* The polynomial is erfc(a) e^(a^2) (a + centre), over a variable that maps all positive a into [-1, 1]. */
+real BUILTIN erfc(real x)
+{
+    real a = at_most(ABS(x), BY_PRECISION(10.1f, 27.3)), centre = BY_PRECISION(2, 3);
+    real inverse = 1 / (a + centre), t = (a - centre) * inverse, square = a * a;
+    real factor =
+        inverse *
+        BY_PRECISION(POLYNOMIAL(t, 1.0215827f, -0.6871608f, 0.27947026f, -0.036436673f, -0.021488314f, 0.006441449f,
+                                0.0029898428f, -0.00075831846f, -0.00046900337f),
+                     POLYNOMIAL(t, 1.0740069070883398, -0.8833944531698839, 0.5902283571040848, -0.31046726190057383,
+                                0.11952776128792787, -0.026827234623305756, -0.0012124166381141464,
+                                0.003034061973985652, -0.0005483095887232044, -0.00027677756998178375,
+                                0.0001075609103024831, 3.0396611215302158e-05, -1.7468608794235238e-05,
+                                -4.7439351070310344e-06, 2.7614012726647785e-06, 9.875696626442153e-07,
+                                -4.0345084796586016e-07, -2.1838736059968614e-07, 4.4033648345735955e-08,
+                                3.857979298653503e-08, -1.747583352061067e-09, -3.3569308986576606e-09));
+    real tail = multiply_add(FUSED(-a, a, square), factor, factor) * exp_in_range(-square);
+    return pick(a < NEGLIGIBLE, R(1), pick(has_sign(x), 2 - tail, tail));
+}
+
+HELPER int sign_of_gamma(real x)
+{
+    bool is_negative = (x < 0) & (FLOOR(x) != 2 * FLOOR(FLOOR(x) / 2));
+    return x <= 0 && FLOOR(x) == x ? 0 : is_negative ? -1 : 1;
+}
+
+real BUILTIN tgamma(real x)
+{
+    real gamma = LIBRARY(tgamma)(x);
+    /* Near underflow the library loses digits, and then the sign. The duplication formula stays clear of that. */
+    if (RARE(x < BY_PRECISION(-30, -160))) {
+        gamma = ABS(LIBRARY(tgamma)(x / 2) * LIBRARY(tgamma)(x / 2 + R(0.5))) * R(M_2_SQRTPI / 4) * exp2(x);
+        gamma = pick(sign_of_gamma(x) < 0, -gamma, gamma);
+    }
+    return gamma;
+}
+
+real BUILTIN lgamma(real x)
+{
+    return LIBRARY(lgamma)(x);
+}
+
+#define LGAMMA_R(space, ...)                       \
+    real BUILTIN lgamma_r(real x, space int *sign) \
+    {                                              \
+        *sign = sign_of_gamma(x);                  \
+        return lgamma(x);                          \
+    }
+EACH_WRITABLE_SPACE(LGAMMA_R)
