@@ -19,8 +19,8 @@
 
 enum { FUNCTIONS_PER_PIECE = 24 };
 
-static const char *const layer_names[] = {
-    [WEFT_LAYER_COMMON] = "common", [WEFT_LAYER_CPU] = "cpu", [WEFT_LAYER_NVPTX] = "nvptx"};
+/* In the order of the bits of enum weft_layer. */
+static const char *const layer_names[] = {"common", "cpu", "avx512", "nvptx"};
 
 struct bytes {
     FILE *stream;
@@ -160,6 +160,18 @@ static void drop_convergence(LLVMValueRef function)
         LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, attribute_kind("convergent"));
 }
 
+/* Clang gives code for other targets their conventions, and takes an intrinsic named by an asm label for a function. */
+static void use_spir_convention(LLVMValueRef function)
+{
+    unsigned convention = LLVMGetIntrinsicID(function) ? LLVMCCallConv : LLVMSPIRFUNCCallConv;
+    LLVMSetFunctionCallConv(function, convention);
+    FOR_EACH_USE (use, function)
+        if (LLVMIsACallInst(LLVMGetUser(use)) && LLVMGetCalledValue(LLVMGetUser(use)) == function)
+            LLVMSetInstructionCallConv(LLVMGetUser(use), convention);
+    LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, "target-features",
+                                     strlen("target-features"));
+}
+
 static void set_attributes(LLVMModuleRef module)
 {
     LLVMAttributeRef always_inline =
@@ -168,6 +180,7 @@ static void set_attributes(LLVMModuleRef module)
         size_t length;
         if (strstr(LLVMGetValueName2(function, &length), "__weft_lanewise_"))
             drop_convergence(function);
+        use_spir_convention(function);
         if (!LLVMIsDeclaration(function) &&
             !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind("noinline")))
             LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, always_inline);
@@ -176,16 +189,16 @@ static void set_attributes(LLVMModuleRef module)
 
 static void cut_file(struct writer *writer, const char *layer_name, const char *path)
 {
-    enum weft_layer layer = WEFT_LAYER_COMMON;
-    while (strcmp(layer_names[layer], layer_name) != 0)
-        if (++layer == sizeof layer_names / sizeof *layer_names)
+    unsigned bit = 0;
+    while (strcmp(layer_names[bit], layer_name) != 0)
+        if (++bit == sizeof layer_names / sizeof *layer_names)
             errx(EXIT_FAILURE, "there is no layer named %s", layer_name);
     LLVMModuleRef module;
     if (LLVMParseBitcodeInContext2(LLVMContextCreate(), read_file(path), &module))
         errx(EXIT_FAILURE, "%s is not LLVM bitcode", path);
     LLVMSetSourceFileName(module, "", 0);
     set_attributes(module);
-    cut(writer, module, layer);
+    cut(writer, module, 1 << bit);
 }
 
 static void add_archive(struct writer *writer, const char *path)

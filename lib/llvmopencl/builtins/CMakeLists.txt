@@ -1,5 +1,6 @@
 # Compiles the built-in library, cuts it into pieces and embeds them in the static library weft_builtins.
 find_program(WEFT_CLANG NAMES clang-22 REQUIRED)
+find_file(WEFT_LIBCLC nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
 find_program(WEFT_LLVM_CONFIG NAMES llvm-config-22 REQUIRED)
 execute_process(COMMAND ${WEFT_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
 
@@ -10,9 +11,9 @@ set(flags -target spir64-unknown-unknown -cl-std=CL3.0 -O2 -fno-vectorize -fno-s
 function(weft_compile_builtins source name)
     string(REPLACE "/" "-" stem ${name})
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/${stem})
-    # The folders cpu/ and nvptx/ hold what is particular to a target; every other one is common to all.
+    # The folders cpu/, avx512/ and nvptx/ hold what is particular to a target; every other one is common to all.
     set(layer common)
-    if(source MATCHES "^(cpu|nvptx)/")
+    if(source MATCHES "^(cpu|avx512|nvptx)/")
         set(layer ${CMAKE_MATCH_1})
     endif()
     add_custom_command(OUTPUT ${stem}.bc
@@ -29,6 +30,9 @@ foreach(source IN LISTS sources)
     if(source MATCHES "^real/")
         weft_compile_builtins(${source} ${source}.32 -DREAL_BITS=32)
         weft_compile_builtins(${source} ${source}.64 -DREAL_BITS=64)
+    elseif(source STREQUAL "nvptx/libclc.cl")
+        weft_compile_builtins(${source} ${source} -target nvptx64-- -nogpulib -Xclang -mlink-builtin-bitcode
+                              -Xclang ${WEFT_LIBCLC})
     else()
         weft_compile_builtins(${source} ${source})
     endif()

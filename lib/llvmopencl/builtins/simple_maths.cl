@@ -124,6 +124,14 @@
 
 /* half.cl has these for half, which needs more precision on the way. */
 #define NOT_FOR_HALF(T)                                    \
+    T BUILTIN sqrt(T x)                                    \
+    {                                                      \
+        return SQRT(x);                                    \
+    }                                                      \
+    T BUILTIN rsqrt(T x)                                   \
+    {                                                      \
+        return 1 / SQRT(x);                                \
+    }                                                      \
     T BUILTIN fma(T x, T y, T z)                           \
     {                                                      \
         return __builtin_elementwise_fma(x, y, z);         \

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-/* A target's own layer takes precedence over the common one. */
-enum weft_layer { WEFT_LAYER_COMMON, WEFT_LAYER_CPU, WEFT_LAYER_NVPTX };
+/* A target sees a set of layers, of which the highest takes precedence. */
+enum weft_layer { WEFT_LAYER_COMMON = 1, WEFT_LAYER_CPU = 2, WEFT_LAYER_AVX512 = 4, WEFT_LAYER_NVPTX = 8 };
 
 /* `name` and `piece` are offsets into the archive's data. */
 struct weft_archive_entry {

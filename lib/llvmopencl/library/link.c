@@ -28,7 +28,7 @@ static const char *name_of(LLVMValueRef value)
     return length ? name : "";
 }
 
-static const struct weft_archive_entry *find(const char *name, enum weft_layer layer)
+static const struct weft_archive_entry *find(const char *name, unsigned layers)
 {
     const struct weft_archive *archive = &weft_builtin_archive;
     const char *data = weft_archive_data(archive);
@@ -42,27 +42,27 @@ static const struct weft_archive_entry *find(const char *name, enum weft_layer l
     }
     const struct weft_archive_entry *found = NULL;
     for (; low < archive->count && strcmp(data + archive->entries[low].name, name) == 0; low++)
-        if (archive->entries[low].layer == WEFT_LAYER_COMMON || archive->entries[low].layer == layer)
+        if (archive->entries[low].layer & layers)
             found = &archive->entries[low];
     return found;
 }
 
 /* Names the function from which the vector overload `name` can be made. */
-static bool find_scalar(const char *name, enum weft_layer layer, char out[static WEFT_MAX_BUILTIN_NAME])
+static bool find_scalar(const char *name, unsigned layers, char out[static WEFT_MAX_BUILTIN_NAME])
 {
     char scalar[WEFT_MAX_BUILTIN_NAME];
     if (!weft_mangle_scalar(name, scalar))
         return false;
-    if (weft_mangle_prefixed(scalar, "__component_", out) && find(out, layer))
+    if (weft_mangle_prefixed(scalar, "__component_", out) && find(out, layers))
         return true;
     memcpy(out, scalar, sizeof scalar);
-    return find(out, layer);
+    return find(out, layers);
 }
 
-static bool is_available(const char *name, enum weft_layer layer)
+static bool is_available(const char *name, unsigned layers)
 {
     char scalar[WEFT_MAX_BUILTIN_NAME];
-    return find(name, layer) || find_scalar(name, layer, scalar);
+    return find(name, layers) || find_scalar(name, layers, scalar);
 }
 
 bool weft_is_builtin(const char *name, size_t length)
@@ -71,13 +71,15 @@ bool weft_is_builtin(const char *name, size_t length)
     if (length >= sizeof terminated)
         return false;
     memcpy(terminated, name, length);
-    return is_available(terminated, WEFT_LAYER_CPU) || is_available(terminated, WEFT_LAYER_NVPTX);
+    return is_available(terminated, ~0U);
 }
 
-static enum weft_layer layer_of(const struct weft_unit *unit)
+static unsigned layers_of(const struct weft_unit *unit)
 {
     const char *target = unit->machine ? LLVMGetTargetName(LLVMGetTargetMachineTarget(unit->machine)) : "";
-    return strcmp(target, "nvptx64") == 0 ? WEFT_LAYER_NVPTX : WEFT_LAYER_CPU;
+    if (strcmp(target, "nvptx64") == 0)
+        return WEFT_LAYER_COMMON | WEFT_LAYER_NVPTX;
+    return WEFT_LAYER_COMMON | WEFT_LAYER_CPU | (unit->cpu.has_mask_registers ? WEFT_LAYER_AVX512 : 0);
 }
 
 static LLVMValueRef declare(LLVMModuleRef module, const char *name, LLVMTypeRef type)
@@ -96,7 +98,7 @@ static LLVMValueRef call_at(LLVMUseRef use)
     return call && LLVMGetCalledValue(call) == LLVMGetUsedValue(use) ? call : NULL;
 }
 
-static void choose_versions(LLVMModuleRef module, LLVMValueRef function, enum weft_layer layer)
+static void choose_versions(LLVMModuleRef module, LLVMValueRef function, unsigned layers)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(function), next; use; use = next) {
         next = LLVMGetNextUse(use);
@@ -106,7 +108,7 @@ static void choose_versions(LLVMModuleRef module, LLVMValueRef function, enum we
         for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
             char name[WEFT_MAX_BUILTIN_NAME];
             if ((LLVMGetFastMathFlags(call) & versions[i].flags) == versions[i].flags &&
-                weft_mangle_prefixed(name_of(function), versions[i].prefix, name) && is_available(name, layer)) {
+                weft_mangle_prefixed(name_of(function), versions[i].prefix, name) && is_available(name, layers)) {
                 LLVMValueRef version = declare(module, name, LLVMGlobalGetValueType(function));
                 LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, version);
                 break;
@@ -115,7 +117,7 @@ static void choose_versions(LLVMModuleRef module, LLVMValueRef function, enum we
     }
 }
 
-static bool link_piece(struct weft_unit *unit, const struct weft_archive_entry *entry, enum weft_layer layer)
+static bool link_piece(struct weft_unit *unit, const struct weft_archive_entry *entry, unsigned layers)
 {
     const char *bitcode = weft_archive_data(&weft_builtin_archive) + entry->piece;
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode, entry->piece_size, "built-ins", false);
@@ -129,17 +131,17 @@ static bool link_piece(struct weft_unit *unit, const struct weft_archive_entry *
         if (LLVMGetLinkage(function) != LLVMLinkOnceODRLinkage)
             continue;
         LLVMValueRef namesake = LLVMGetNamedFunction(unit->module, name_of(function));
-        if (namesake && (!LLVMIsDeclaration(namesake) || find(name_of(function), layer)->piece != entry->piece))
+        if (namesake && (!LLVMIsDeclaration(namesake) || find(name_of(function), layers)->piece != entry->piece))
             LLVMSetLinkage(function, LLVMInternalLinkage);
     }
     return !LLVMLinkModules2(unit->module, piece);
 }
 
-static void synthesise(LLVMModuleRef module, LLVMValueRef function, enum weft_layer layer)
+static void synthesise(LLVMModuleRef module, LLVMValueRef function, unsigned layers)
 {
     char name[WEFT_MAX_BUILTIN_NAME];
     LLVMTypeRef type = weft_component_type(LLVMGlobalGetValueType(function));
-    if (!type || !find_scalar(name_of(function), layer, name))
+    if (!type || !find_scalar(name_of(function), layers, name))
         return;
     LLVMValueRef scalar = declare(module, name, type);
     if (LLVMGlobalGetValueType(scalar) != type)
@@ -178,19 +180,19 @@ static LLVMValueRef next_function(LLVMModuleRef module, LLVMValueRef previous)
 
 /* Linking replaces declarations by definitions at the module's end, and adds there what those call. So one walk meets
  * everything, provided it holds on only to functions that stay. */
-static bool define_declarations(struct weft_unit *unit, enum weft_layer layer, bool has_fma)
+static bool define_declarations(struct weft_unit *unit, unsigned layers, bool has_fma)
 {
     for (LLVMValueRef settled = NULL, function; (function = next_function(unit->module, settled));) {
-        const struct weft_archive_entry *entry = LLVMIsDeclaration(function) ? find(name_of(function), layer) : NULL;
+        const struct weft_archive_entry *entry = LLVMIsDeclaration(function) ? find(name_of(function), layers) : NULL;
         if (entry && (!LLVMGetFirstUse(function) || (has_fma && use_fma_instruction(unit->module, function)))) {
             LLVMDeleteFunction(function);
         } else if (entry) {
-            if (!link_piece(unit, entry, layer))
+            if (!link_piece(unit, entry, layers))
                 return weft_unit_error(unit, "cannot link the built-in %s",
                                        weft_archive_data(&weft_builtin_archive) + entry->name);
         } else {
             if (is_wanted(function))
-                synthesise(unit->module, function, layer);
+                synthesise(unit->module, function, layers);
             settled = function;
         }
     }
@@ -218,15 +220,15 @@ static void split_multiply_adds(struct weft_unit *unit)
 
 bool weft_link_builtins(struct weft_unit *unit)
 {
-    enum weft_layer layer = layer_of(unit);
-    bool has_fma = layer == WEFT_LAYER_NVPTX || unit->cpu.has_fma;
+    unsigned layers = layers_of(unit);
+    bool has_fma = (layers & WEFT_LAYER_NVPTX) || unit->cpu.has_fma;
     FOR_EACH_FUNCTION (function, unit->module)
         if (is_wanted(function))
-            choose_versions(unit->module, function, layer);
-    if (!define_declarations(unit, layer, has_fma))
+            choose_versions(unit->module, function, layers);
+    if (!define_declarations(unit, layers, has_fma))
         return false;
     FOR_EACH_FUNCTION (function, unit->module)
-        if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage && is_available(name_of(function), layer))
+        if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage && is_available(name_of(function), layers))
             LLVMSetLinkage(function, LLVMInternalLinkage);
 
     if (!has_fma)

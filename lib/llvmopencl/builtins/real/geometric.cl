@@ -1,4 +1,4 @@
-/* Geometric functions, and the square roots they rest on. */
+/* Geometric functions. */
 #include "real.h"
 
 /* Below this a sum of squares has lost accuracy. RESCUE scales a vector whose sum is too small or has overflowed. */
@@ -8,16 +8,6 @@
 typedef PASTE(REAL, 2) real2;
 typedef PASTE(REAL, 3) real3;
 typedef PASTE(REAL, 4) real4;
-
-real BUILTIN sqrt(real x)
-{
-    return SQRT(x);
-}
-
-real BUILTIN rsqrt(real x)
-{
-    return 1 / SQRT(x);
-}
 
 real BUILTIN dot(real a, real b)
 {

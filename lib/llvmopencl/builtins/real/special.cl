@@ -1,7 +1,6 @@
 /* Error and gamma functions. */
 #include "exponential.h"
 
-WEFT_PURE real LIBRARY(tgamma)(real x);
 WEFT_PURE real LIBRARY(lgamma)(real x);
 
 /* The polynomial is ln(erfc a) / a, which needs to be less and less accurate as a grows. */
@@ -46,15 +45,26 @@ HELPER int sign_of_gamma(real x)
     return x <= 0 && FLOOR(x) == x ? 0 : is_negative ? -1 : 1;
 }
 
+/* Stirling's formula with a fitted series, from 2 up. The power is applied in halves, as only the result may overflow.
+ */
 real BUILTIN tgamma(real x)
 {
-    real gamma = LIBRARY(tgamma)(x);
-    /* Near underflow the library loses digits, and then the sign. The duplication formula stays clear of that. */
-    if (RARE(x < BY_PRECISION(-30, -160))) {
-        gamma = ABS(LIBRARY(tgamma)(x / 2) * LIBRARY(tgamma)(x / 2 + R(0.5))) * R(M_2_SQRTPI / 4) * exp2(x);
-        gamma = pick(sign_of_gamma(x) < 0, -gamma, gamma);
+    real a = at_most(ABS(x), BY_PRECISION(43.0f, 190.0)), b = pick(a < 2, a + 2, a), u = 1 / b;
+    real half_power = powr(b, multiply_add(b, R(0.5), R(-0.25)));
+    real rest =
+        BY_PRECISION(
+            POLYNOMIAL(u, 2.5066283f, 0.20888495f, 0.008724232f, -0.006907924f, 0.00013330657f, 0.00093421014f),
+            POLYNOMIAL(u, 2.5066282746310007, 0.20888568955248038, 0.008703570409990168, -0.006721091164585766,
+                       -0.0005751789027170094, 0.001964853836859726, 0.00018048924614186057, -0.001535462969902346,
+                       0.00020154680020366178, 0.0004959777179278211, 0.006198080243958266, -0.022292238626970093,
+                       0.03771019899466617, -0.03758477515539107, 0.021421734851047623, -0.005436500466519687)) *
+        half_power * exp_in_range(-b);
+    if (has_sign(x)) {
+        real reflected = -R(M_PI) * pick(a < 2, a + 1, u) / half_power / (sinpi(-x) * rest);
+        return pick((x < 0) & (FLOOR(x) == x), R(NAN), reflected);
     }
-    return gamma;
+    real gamma = rest / pick(a < 2, multiply_add(a, a, a), R(1)) * half_power;
+    return pick(FLOOR(x) == x, RINT(gamma), gamma);
 }
 
 real BUILTIN lgamma(real x)
