@@ -24,3 +24,6 @@ extern const struct weft_extension weft_extensions[];
 
 /* `family` is WEFT_ON_CPU or WEFT_ON_GPU. */
 bool weft_has_extension(unsigned family, const char *name);
+
+/* What devices report, in the form of __OPENCL_VERSION__. */
+enum { WEFT_OPENCL_VERSION = 300 };

@@ -22,3 +22,20 @@ struct weft_module {
 
 struct weft_module *weft_module_retain(struct weft_module *module);
 void weft_module_release(struct weft_module *module); /* Accepts NULL. */
+
+/* How an attempt to make a module, or any other request to the compiler, ended. */
+enum weft_outcome {
+    WEFT_DONE,
+    WEFT_REFUSED, /* The log says why. */
+    WEFT_OUT_OF_MEMORY,
+};
+
+/* `compiler` identifies the build of Weft that made `info`, which is NULL unless this is an executable. */
+void weft_put_binary(struct weft_bytes *binary, enum weft_module_kind kind, struct weft_span ir,
+                     const struct weft_program_info *info, struct weft_digest compiler);
+
+bool weft_looks_like_binary(struct weft_span binary);
+
+/* Copies `binary`. `compiler` identifies the build of Weft that is in use. */
+enum weft_outcome weft_module_open(struct weft_span binary, struct weft_digest compiler, struct weft_module **module,
+                                   struct weft_bytes *log);

@@ -59,3 +59,10 @@ void weft_unit_log_time(struct weft_unit *unit, const char *step, double start);
 /* Gives a zeroed unit its context. The unit must not move until it is destroyed. */
 void weft_unit_create(struct weft_unit *unit);
 void weft_unit_destroy(struct weft_unit *unit);
+
+/* Ends the compiler process, with a message that reaches the build log. */
+__attribute__((format(printf, 1, 2), noreturn)) void weft_give_up(const char *format, ...);
+
+/* Zeroed memory, for free(). These give up in place of returning NULL. */
+void *weft_allocate(size_t count, size_t size);
+char *weft_copy_text(const char *text, size_t length);

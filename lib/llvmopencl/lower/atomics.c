@@ -293,6 +293,12 @@ static LLVMValueRef build_access(const struct lowering *lowering, const struct a
     return NULL;
 }
 
+bool weft_is_lowered(const char *name)
+{
+    const char *parameters;
+    return find_operation(name, &parameters) || strcmp(name, "printf") == 0;
+}
+
 static void lower_calls(const struct lowering *lowering, LLVMValueRef function)
 {
     size_t length;

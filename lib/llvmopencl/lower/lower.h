@@ -8,3 +8,6 @@ bool weft_lower_atomics(struct weft_unit *unit);
 
 /* Packs the arguments of each printf call into a record (common/printf_record.h) and passes it to __weft_printf. */
 bool weft_lower_printf(struct weft_unit *unit);
+
+/* Whether one of these passes replaces calls to the function of this name. */
+bool weft_is_lowered(const char *name);

@@ -1,0 +1,55 @@
+/* What Weft needs from Clang, lld and LLVM that LLVM's C interface lacks. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "common/bytes.h"
+
+struct weft_clang_file {
+    bool is_folder;
+    struct weft_span contents; /* Followed by a zero byte. */
+    uint64_t device, inode;    /* Equal for two names of one file. */
+};
+
+/* Everything that Clang learns about the outside world comes through here. */
+struct weft_clang_host {
+    /* NULL if there is none. The result stays valid until Clang returns. */
+    const struct weft_clang_file *(*find_file)(struct weft_clang_host *host, const char *path);
+    /* `builtin` is the macro's name if the preprocessor itself defines it, and otherwise NULL. */
+    void (*note_expansion)(struct weft_clang_host *host, const char *builtin);
+};
+
+/* Takes the arguments of clang -cc1. Opaque OpenCL types become plain pointers. Returns NULL on errors. */
+LLVMModuleRef weft_clang_compile(LLVMContextRef context, const char *const *arguments, size_t count,
+                                 struct weft_clang_host *host, struct weft_bytes *log);
+
+/* Takes the command line of ld.lld. */
+bool weft_lld_link(const char *const *arguments, size_t count, struct weft_bytes *log);
+
+/* Turns address space n into spaces[n], in place, for the five of enum weft_address_space. */
+void weft_llvm_remap_spaces(LLVMModuleRef module, const unsigned *spaces);
+
+/* For modules that are read lazily. Loading what is already loaded does nothing. */
+bool weft_llvm_load_body(LLVMValueRef function);
+bool weft_llvm_finish_loading(LLVMModuleRef module);
+
+void weft_llvm_delete_body(LLVMValueRef function);
+void weft_llvm_delete_alias(LLVMValueRef alias);
+
+/* Wherever an instruction uses one of these through a constant, that constant becomes instructions. */
+void weft_llvm_expand_constant_users(LLVMValueRef *constants, size_t count);
+
+bool weft_llvm_knows_cpu(LLVMTargetRef target, const char *triple, const char *cpu);
+/* `features` is a list such as "+avx2,+fma". */
+bool weft_llvm_has_features(LLVMTargetMachineRef machine, const char *features);
+
+void weft_llvm_demangle(const char *name, struct weft_bytes *readable);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,154 @@
+#include "llvmopencl/bindings/bindings.h"
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace llvm;
+
+/* For spir64, Clang gives images, events and the like target types, and then crashes on valid code that compares one.
+ * On other targets it makes them pointers, but it has no option to. So the linker sends the two functions that make
+ * target types here: the first for Clang, the second for the bitcode of the built-in library. */
+#define WRAPPER_OF(method) \
+    asm("__wrap__ZN4llvm13TargetExtType" method "ERNS_11LLVMContextENS_9StringRefENS_8ArrayRefIPNS_4TypeEEENS4_IjEE")
+
+Type *getHandleType(LLVMContext &context) WRAPPER_OF("3get");
+Type *getHandleType(LLVMContext &context)
+{
+    return PointerType::get(context, 0);
+}
+
+Expected<Type *> readHandleType(LLVMContext &context) WRAPPER_OF("10getOrError");
+Expected<Type *> readHandleType(LLVMContext &context)
+{
+    return getHandleType(context);
+}
+
+namespace
+{
+
+struct HostFile : vfs::File {
+    vfs::Status details;
+    StringRef contents;
+
+    HostFile(vfs::Status details, StringRef contents) : details(std::move(details)), contents(contents)
+    {
+    }
+    ErrorOr<vfs::Status> status() override
+    {
+        return details;
+    }
+    ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool, bool) override
+    {
+        return MemoryBuffer::getMemBuffer(contents, name.str());
+    }
+    std::error_code close() override
+    {
+        return {};
+    }
+};
+
+struct HostFileSystem : vfs::FileSystem {
+    weft_clang_host *host;
+
+    explicit HostFileSystem(weft_clang_host *host) : host(host)
+    {
+    }
+    ErrorOr<vfs::Status> status(const Twine &path) override
+    {
+        auto file = openFileForRead(path);
+        return file ? (*file)->status() : file.getError();
+    }
+    ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override
+    {
+        const weft_clang_file *file = host->find_file(host, path.str().c_str());
+        if (!file)
+            return std::make_error_code(std::errc::no_such_file_or_directory);
+        auto type = file->is_folder ? sys::fs::file_type::directory_file : sys::fs::file_type::regular_file;
+        vfs::Status details(path, {file->device, file->inode}, std::chrono::system_clock::now(), 0, 0,
+                            file->contents.size, type, sys::fs::all_read);
+        return std::make_unique<HostFile>(details, StringRef(file->contents.data, file->contents.size));
+    }
+    vfs::directory_iterator dir_begin(const Twine &, std::error_code &error) override
+    {
+        error = std::make_error_code(std::errc::operation_not_permitted);
+        return {};
+    }
+    std::error_code setCurrentWorkingDirectory(const Twine &) override
+    {
+        return std::make_error_code(std::errc::operation_not_permitted);
+    }
+    ErrorOr<std::string> getCurrentWorkingDirectory() const override
+    {
+        return std::string(".");
+    }
+};
+
+struct ExpansionWatcher : clang::PPCallbacks {
+    weft_clang_host *host;
+
+    explicit ExpansionWatcher(weft_clang_host *host) : host(host)
+    {
+    }
+    void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition, clang::SourceRange,
+                      const clang::MacroArgs *) override
+    {
+        bool isBuiltin = definition.getMacroInfo()->isBuiltinMacro();
+        host->note_expansion(host, isBuiltin ? name.getIdentifierInfo()->getNameStart() : nullptr);
+    }
+};
+
+/* Unlike Clang's own actions, this one sets up no back end. */
+struct GenerateIR : clang::ASTFrontendAction {
+    LLVMContext &context;
+    weft_clang_host *host;
+    clang::CodeGenerator *generator = nullptr;
+    std::unique_ptr<Module> module;
+
+    GenerateIR(LLVMContext &context, weft_clang_host *host) : context(context), host(host)
+    {
+    }
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef name) override
+    {
+        compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionWatcher>(host));
+        std::unique_ptr<clang::CodeGenerator> consumer(clang::CreateLLVMCodeGen(
+            compiler.getDiagnostics(), name, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
+            compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context));
+        generator = consumer.get();
+        return consumer;
+    }
+    void EndSourceFileAction() override
+    {
+        if (generator)
+            module = std::unique_ptr<Module>(generator->ReleaseModule());
+    }
+};
+
+} // namespace
+
+LLVMModuleRef weft_clang_compile(LLVMContextRef context, const char *const *arguments, size_t count,
+                                 weft_clang_host *host, weft_bytes *log)
+{
+    std::string messages;
+    raw_string_ostream stream(messages);
+    clang::CompilerInstance compiler;
+    GenerateIR action(*unwrap(context), host);
+
+    clang::DiagnosticOptions defaults;
+    clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), defaults,
+                                         new clang::TextDiagnosticPrinter(stream, defaults));
+    bool succeeded =
+        clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), {arguments, count}, diagnostics);
+    if (succeeded) {
+        compiler.setVirtualFileSystem(makeIntrusiveRefCnt<HostFileSystem>(host));
+        compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
+        compiler.setVerboseOutputStream(stream);
+        succeeded = compiler.ExecuteAction(action);
+    }
+    weft_bytes_append(log, messages.data(), messages.size());
+    return succeeded ? wrap(action.module.release()) : nullptr;
+}

@@ -1,0 +1,15 @@
+/* The CPU as a target: choosing it, and getting from IR to a shared object. */
+#pragma once
+
+#include "llvmopencl/unit.h"
+
+/* Gives the unit its machine and traits. `name` is "native", an instruction-set level, or a CPU as LLVM names it.
+ * The unit's spec and kernel decide how hard the code generator works. */
+bool weft_select_cpu(struct weft_unit *unit, const char *name);
+
+/* Changes a spir64 module's triple, data layout and calling conventions to the machine's. */
+bool weft_retarget_cpu(struct weft_unit *unit);
+
+/* These append to `output`. */
+bool weft_generate_code(struct weft_unit *unit, LLVMCodeGenFileType type, struct weft_bytes *output);
+bool weft_generate_shared_object(struct weft_unit *unit, struct weft_bytes *output);

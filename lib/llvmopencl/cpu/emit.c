@@ -1,0 +1,150 @@
+/* Code generation and linking. No file is written, and no library is needed until the result is loaded. */
+#include "llvmopencl/bindings/bindings.h"
+#include "llvmopencl/cpu/cpu.h"
+
+#include <errno.h>
+#include <llvm-c/Object.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct memory_file {
+    int descriptor;
+    char path[32];
+};
+
+/* A symbol that generated code leaves undefined comes from the first library whose prefix it has. The linker gets an
+ * empty stand-in with the library's name, which it records for the loader. */
+static struct library {
+    const char *prefix, *name;
+    struct memory_file stand_in;
+} libraries[] = {
+    {"Sleef_", "libsleef.so.3", {0}},
+    {"mem", "libc.so.6", {0}},
+    {"__", "libgcc_s.so.1", {0}},
+    {"", "libm.so.6", {0}},
+};
+
+enum { LIBRARY_COUNT = sizeof libraries / sizeof *libraries };
+
+static struct memory_file create_file(struct weft_span contents)
+{
+    struct memory_file file = {.descriptor = memfd_create("weft", MFD_CLOEXEC)};
+    if (file.descriptor < 0 || !weft_write_file(file.descriptor, contents))
+        weft_give_up("the compiler cannot make a file in memory: %s", strerror(errno));
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
+    return file;
+}
+
+static bool emit(struct weft_unit *unit, LLVMModuleRef module, LLVMCodeGenFileType type, struct weft_bytes *output)
+{
+    char *error = NULL;
+    LLVMMemoryBufferRef buffer = NULL;
+    if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, module, type, &error, &buffer))
+        weft_unit_error(unit, "%s", error);
+    else
+        weft_bytes_append(output, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+    LLVMDisposeMemoryBuffer(buffer);
+    LLVMDisposeMessage(error);
+    return !unit->has_failed && !output->failed;
+}
+
+bool weft_generate_code(struct weft_unit *unit, LLVMCodeGenFileType type, struct weft_bytes *output)
+{
+    double start = weft_unit_clock();
+    bool succeeded = emit(unit, unit->module, type, output);
+    weft_unit_log_time(unit, "code generation", start);
+    return succeeded;
+}
+
+/* `extra` holds the inputs and any further options. */
+static bool run_linker(struct weft_unit *unit, const char *const *extra, size_t extra_count,
+                       const struct memory_file *output)
+{
+    const char *arguments[16 + LIBRARY_COUNT] = {
+        "ld.lld", "-shared", "--threads=1", "-Bsymbolic", "--hash-style=gnu", "--eh-frame-hdr", "-o", output->path,
+    };
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    memcpy(arguments + count, extra, extra_count * sizeof *extra);
+    return weft_lld_link(arguments, count + extra_count, &unit->log) || weft_unit_error(unit, "linking failed");
+}
+
+static bool make_stand_in(struct weft_unit *unit, struct library *library)
+{
+    if (library->stand_in.path[0])
+        return true;
+    LLVMModuleRef empty = LLVMModuleCreateWithNameInContext("", unit->context);
+    LLVMSetTarget(empty, LLVMGetTarget(unit->module));
+    struct weft_bytes object = {0};
+    bool succeeded = emit(unit, empty, LLVMObjectFile, &object);
+    struct memory_file input = create_file(weft_span_of_bytes(&object)), output = create_file(weft_span_of_text(NULL));
+    succeeded = succeeded && run_linker(unit, (const char *[]){"-soname", library->name, input.path}, 3, &output);
+    if (succeeded)
+        library->stand_in = output;
+    else
+        close(output.descriptor);
+    close(input.descriptor);
+    weft_bytes_free(&object);
+    LLVMDisposeModule(empty);
+    return succeeded;
+}
+
+static void find_needed_libraries(struct weft_unit *unit, struct weft_span object, bool needed[LIBRARY_COUNT])
+{
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(object.data, object.size, "", false);
+    char *error = NULL;
+    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &error);
+    if (!binary)
+        weft_give_up("the generated code cannot be read: %s", error);
+    LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
+    LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(binary);
+    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol)) {
+        const char *name = LLVMGetSymbolName(symbol);
+        LLVMMoveToContainingSection(section, symbol);
+        if (!LLVMObjectFileIsSectionIteratorAtEnd(binary, section) || !*name)
+            continue;
+        if (weft_has_prefix(name, "_Z") || weft_has_prefix(name, "__weft_"))
+            weft_unit_error(unit, "the built-in function %s is not available on the CPU", name);
+        size_t i = 0;
+        while (!weft_has_prefix(name, libraries[i].prefix))
+            i++;
+        needed[i] = true;
+    }
+    LLVMDisposeSymbolIterator(symbol);
+    LLVMDisposeSectionIterator(section);
+    LLVMDisposeBinary(binary);
+    LLVMDisposeMemoryBuffer(buffer);
+}
+
+static bool link_object(struct weft_unit *unit, struct weft_span object, struct weft_bytes *output)
+{
+    bool needed[LIBRARY_COUNT] = {0};
+    find_needed_libraries(unit, object, needed);
+    struct memory_file input = create_file(object), linked = create_file(weft_span_of_text(NULL));
+    const char *inputs[1 + LIBRARY_COUNT] = {input.path};
+    size_t count = 1;
+    for (size_t i = 0; i < LIBRARY_COUNT; i++)
+        if (needed[i] && make_stand_in(unit, &libraries[i]))
+            inputs[count++] = libraries[i].stand_in.path;
+    bool succeeded = !unit->has_failed && run_linker(unit, inputs, count, &linked) &&
+                     weft_bytes_read_file(output, linked.descriptor, SIZE_MAX / 2);
+    close(input.descriptor);
+    close(linked.descriptor);
+    return succeeded;
+}
+
+bool weft_generate_shared_object(struct weft_unit *unit, struct weft_bytes *output)
+{
+    /* The object then has no symbol that names its source file, which would look like an undefined one. */
+    LLVMSetSourceFileName(unit->module, "", 0);
+    struct weft_bytes object = {0};
+    bool succeeded = weft_generate_code(unit, LLVMObjectFile, &object);
+    double start = weft_unit_clock();
+    succeeded = succeeded && link_object(unit, weft_span_of_bytes(&object), output);
+    weft_unit_log_time(unit, "linking", start);
+    weft_bytes_free(&object);
+    return succeeded;
+}

@@ -1,0 +1,90 @@
+#include "llvmopencl/bindings/bindings.h"
+#include "llvmopencl/cpu/cpu.h"
+#include "llvmopencl/ir.h"
+
+#include <llvm-c/Target.h>
+#include <string.h>
+#include <strings.h>
+
+static LLVMCodeGenOptLevel choose_level(const struct weft_unit *unit)
+{
+    if (unit->kernel && unit->kernel->flags & WEFT_BUILD_OPT_DISABLE)
+        return LLVMCodeGenLevelNone;
+    return unit->spec.effort == WEFT_EFFORT_FULL ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelLess;
+}
+
+static void create_machine(struct weft_unit *unit, LLVMTargetRef target, const char *triple, const char *cpu,
+                           const char *features)
+{
+    unit->machine =
+        LLVMCreateTargetMachine(target, triple, cpu, features, choose_level(unit), LLVMRelocPIC, LLVMCodeModelSmall);
+}
+
+static void select_host(struct weft_unit *unit, LLVMTargetRef target, const char *triple)
+{
+    /* Found once, because a virtual machine traps each of the many queries to the processor. */
+    static char *cpu, *features;
+    static struct weft_cpu_target host;
+    if (!cpu) {
+        cpu = LLVMGetHostCPUName();
+        features = LLVMGetHostCPUFeatures();
+        weft_select_cpu_target(NULL, &host);
+    }
+    create_machine(unit, target, triple, cpu, features);
+    unit->cpu = host.traits;
+}
+
+static bool select_named(struct weft_unit *unit, LLVMTargetRef target, const char *triple, const char *name)
+{
+    const struct weft_cpu_level *level;
+    for (level = weft_cpu_levels; level->name; level++)
+        if (strcasecmp(name, level->short_name) == 0)
+            name = level->name;
+    if (!weft_llvm_knows_cpu(target, triple, name))
+        return weft_unit_error(unit, "'%s' is not a known CPU", name);
+    create_machine(unit, target, triple, name, "");
+    for (level = weft_cpu_levels; level[1].name && !weft_llvm_has_features(unit->machine, level->features);)
+        level++;
+    unit->cpu = level->traits;
+    return true;
+}
+
+bool weft_select_cpu(struct weft_unit *unit, const char *name)
+{
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    LLVMInitializeNativeAsmParser();
+    char *triple = LLVMGetDefaultTargetTriple(), *error = NULL;
+    LLVMTargetRef target;
+    if (LLVMGetTargetFromTriple(triple, &target, &error))
+        weft_unit_error(unit, "%s", error);
+    else if (strcmp(name, "native") == 0)
+        select_host(unit, target, triple);
+    else
+        select_named(unit, target, triple, name);
+    LLVMDisposeMessage(error);
+    LLVMDisposeMessage(triple);
+    return unit->machine;
+}
+
+bool weft_retarget_cpu(struct weft_unit *unit)
+{
+    char *triple = LLVMGetTargetMachineTriple(unit->machine);
+    LLVMSetTarget(unit->module, triple);
+    LLVMDisposeMessage(triple);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit->machine);
+    LLVMSetModuleDataLayout(unit->module, layout);
+    LLVMDisposeTargetData(layout);
+
+    /* Without these, a function gets the machine's own settings, and its widest vectors. */
+    static const char *const dropped[] = {"target-cpu", "target-features", "min-legal-vector-width"};
+    FOR_EACH_FUNCTION (function, unit->module) {
+        LLVMSetFunctionCallConv(function, LLVMCCallConv);
+        for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++)
+            LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, dropped[i], strlen(dropped[i]));
+        FOR_EACH_USE (use, function)
+            if (LLVMIsACallInst(LLVMGetUser(use)))
+                LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
+    }
+    return true;
+}

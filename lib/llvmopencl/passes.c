@@ -1,0 +1,38 @@
+#include "llvmopencl/passes.h"
+
+#include "llvmopencl/cpu/cpu.h"
+#include "llvmopencl/library/library.h"
+#include "llvmopencl/lower/lower.h"
+#include "llvmopencl/program/program.h"
+
+const struct weft_pass weft_program_passes[] = {
+    {"drop-unused", weft_drop_unused},
+    {"lower-variables", weft_lower_variables},
+    {"check-calls", weft_check_calls},
+    {0},
+};
+
+const struct weft_pass weft_lowering_passes[] = {
+    {"select-kernel", weft_select_kernel},
+    {"lower-atomics", weft_lower_atomics},
+    {"lower-printf", weft_lower_printf},
+    {"link-builtins", weft_link_builtins},
+    {0},
+};
+
+static const struct weft_pass cpu_entry_passes[] = {
+    {"retarget-cpu", weft_retarget_cpu},
+    {0},
+};
+
+static const struct weft_pass cpu_final_passes[] = {
+    {"lower-lanewise", weft_lower_lanewise},
+    {0},
+};
+
+const struct weft_stage weft_cpu_stages[] = {
+    {"lower", weft_lowering_passes},
+    {"enter-cpu", cpu_entry_passes},
+    {"finish-cpu", cpu_final_passes},
+    {0},
+};

@@ -1,0 +1,108 @@
+#include "guard.h"
+
+#include "common/protocol.h"
+#include "llvmopencl/unit.h"
+
+#include <fcntl.h>
+#include <llvm-c/ErrorHandling.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Clang and LLVM recurse on long expressions and chains of else-if. Only the pages that are touched cost memory. */
+enum { STACK_SIZE = 256 << 20, GUARD_SIZE = 1 << 20, CHECK_MILLISECONDS = 100 };
+
+struct task {
+    int (*work)(void *argument);
+    void *argument;
+};
+
+static _Atomic time_t deadline; /* 0 when idle. */
+static char *stack_top;
+
+static time_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec;
+}
+
+void weftc_set_busy(bool is_busy)
+{
+    deadline = is_busy ? now() + WEFT_MAX_COMPILER_SECONDS : 0;
+}
+
+unsigned long weftc_resident_mib(void)
+{
+    char text[128] = "";
+    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    bool was_read = file >= 0 && read(file, text, sizeof text - 1) > 0;
+    close(file);
+    const char *second = was_read ? strchr(text, ' ') : NULL;
+    return second ? strtoul(second, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
+}
+
+static void report_crash(int signal, siginfo_t *details, void *context)
+{
+    (void)context;
+    uintptr_t depth = (uintptr_t)stack_top - (uintptr_t)details->si_addr;
+    bool ran_out_of_stack = signal == SIGSEGV && depth > STACK_SIZE - GUARD_SIZE && depth < STACK_SIZE + GUARD_SIZE;
+    weft_write_file(STDERR_FILENO,
+                    weft_span_of_text(ran_out_of_stack ? "error: the program is nested too deeply for the compiler\n"
+                                                       : "error: the compiler crashed on this program\n"));
+    _exit(EXIT_FAILURE);
+}
+
+static void report_fatal_error(const char *reason)
+{
+    weft_give_up("the compiler failed on this program: %s", reason);
+}
+
+static void *run_task(void *argument)
+{
+    static char signal_stack[1 << 16];
+    stack_top = __builtin_frame_address(0);
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    const struct sigaction action = {.sa_sigaction = report_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        sigaction(signals[i], &action, NULL);
+    LLVMInstallFatalErrorHandler(report_fatal_error);
+
+    const struct task *task = argument;
+    int status = task->work(task->argument);
+    /* LLVM's destructors would only take time. */
+    _exit(fflush(stdout) == 0 ? status : EXIT_FAILURE);
+}
+
+static void check_limits(void)
+{
+    time_t due = deadline;
+    if (!due)
+        return;
+    if (now() > due)
+        weft_give_up("the build took more than the limit of %d seconds", WEFT_MAX_COMPILER_SECONDS);
+    if (weftc_resident_mib() > WEFT_MAX_COMPILER_MIB)
+        weft_give_up("the build took more than the limit of %d MiB of memory", WEFT_MAX_COMPILER_MIB);
+}
+
+void weftc_run_guarded(int (*work)(void *argument), void *argument, int client)
+{
+    struct task task = {work, argument};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setguardsize(&attributes, GUARD_SIZE);
+    pthread_t thread;
+    int error = pthread_create(&thread, &attributes, run_task, &task);
+    if (error)
+        weft_give_up("the compiler cannot start a thread: %s", strerror(error));
+    for (struct pollfd hang_up = {.fd = client, .events = POLLRDHUP}; poll(&hang_up, 1, CHECK_MILLISECONDS) <= 0;)
+        check_limits();
+    _exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,12 @@
+/* Whatever the input, weftc ends with a message: after a crash, past its limits, or when its client has gone. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Runs `work` on a large stack, and exits with its result. `client` is a socket, or -1. */
+__attribute__((noreturn)) void weftc_run_guarded(int (*work)(void *argument), void *argument, int client);
+
+/* Marks the start and end of one build, to which the limits apply. */
+void weftc_set_busy(bool is_busy);
+
+unsigned long weftc_resident_mib(void);
