@@ -59,17 +59,26 @@ bool weft_generate_code(struct weft_unit *unit, LLVMCodeGenFileType type, struct
 }
 
 /* `extra` holds the inputs and any further options. */
-static bool run_linker(struct weft_unit *unit, const char *const *extra, size_t extra_count,
-                       const struct memory_file *output)
+static bool run_linker(struct weft_unit *unit, const char *const *extra, size_t extra_count, struct weft_bytes *output)
 {
     const char *arguments[16 + LIBRARY_COUNT] = {
-        "ld.lld", "-shared", "--threads=1", "-Bsymbolic", "--hash-style=gnu", "--eh-frame-hdr", "-o", output->path,
+        "ld.lld", "-shared", "--threads=1", "-Bsymbolic", "--hash-style=gnu", "--eh-frame-hdr", "-o", "-",
     };
     size_t count = 0;
     while (arguments[count])
         count++;
     memcpy(arguments + count, extra, extra_count * sizeof *extra);
-    return weft_lld_link(arguments, count + extra_count, &unit->log) || weft_unit_error(unit, "linking failed");
+
+    /* Given a path, lld would write beside it and rename. */
+    struct memory_file linked = create_file(weft_span_of_text(NULL));
+    int standard_output = dup(STDOUT_FILENO);
+    bool succeeded =
+        dup2(linked.descriptor, STDOUT_FILENO) >= 0 && weft_lld_link(arguments, count + extra_count, &unit->log) &&
+        lseek(linked.descriptor, 0, SEEK_SET) == 0 && weft_bytes_read_file(output, linked.descriptor, SIZE_MAX / 2);
+    dup2(standard_output, STDOUT_FILENO);
+    close(standard_output);
+    close(linked.descriptor);
+    return succeeded || weft_unit_error(unit, "linking failed");
 }
 
 static bool make_stand_in(struct weft_unit *unit, struct library *library)
@@ -78,16 +87,15 @@ static bool make_stand_in(struct weft_unit *unit, struct library *library)
         return true;
     LLVMModuleRef empty = LLVMModuleCreateWithNameInContext("", unit->context);
     LLVMSetTarget(empty, LLVMGetTarget(unit->module));
-    struct weft_bytes object = {0};
+    struct weft_bytes object = {0}, linked = {0};
     bool succeeded = emit(unit, empty, LLVMObjectFile, &object);
-    struct memory_file input = create_file(weft_span_of_bytes(&object)), output = create_file(weft_span_of_text(NULL));
-    succeeded = succeeded && run_linker(unit, (const char *[]){"-soname", library->name, input.path}, 3, &output);
+    struct memory_file input = create_file(weft_span_of_bytes(&object));
+    succeeded = succeeded && run_linker(unit, (const char *[]){"-soname", library->name, input.path}, 3, &linked);
     if (succeeded)
-        library->stand_in = output;
-    else
-        close(output.descriptor);
+        library->stand_in = create_file(weft_span_of_bytes(&linked));
     close(input.descriptor);
     weft_bytes_free(&object);
+    weft_bytes_free(&linked);
     LLVMDisposeModule(empty);
     return succeeded;
 }
@@ -123,16 +131,14 @@ static bool link_object(struct weft_unit *unit, struct weft_span object, struct 
 {
     bool needed[LIBRARY_COUNT] = {0};
     find_needed_libraries(unit, object, needed);
-    struct memory_file input = create_file(object), linked = create_file(weft_span_of_text(NULL));
+    struct memory_file input = create_file(object);
     const char *inputs[1 + LIBRARY_COUNT] = {input.path};
     size_t count = 1;
     for (size_t i = 0; i < LIBRARY_COUNT; i++)
         if (needed[i] && make_stand_in(unit, &libraries[i]))
             inputs[count++] = libraries[i].stand_in.path;
-    bool succeeded = !unit->has_failed && run_linker(unit, inputs, count, &linked) &&
-                     weft_bytes_read_file(output, linked.descriptor, SIZE_MAX / 2);
+    bool succeeded = !unit->has_failed && run_linker(unit, inputs, count, output);
     close(input.descriptor);
-    close(linked.descriptor);
     return succeeded;
 }
 

@@ -1,10 +1,10 @@
 // RUN: weftc -cl-std=CL2.0 %s --verify --emit portable | FileCheck %s
 // RUN: weftc -cl-std=CL2.0 %s --emit info | FileCheck %s --check-prefix=INFO
 
-// INFO: variable flag: offset 0, size 1
-// INFO: variable table: offset 4, size 12
+// INFO: variable table: offset 0, size 12
 // INFO: variable third: offset 16, size 8
 // INFO: variable fixed_pointer: offset 24, size 8
+// INFO: variable flag: offset 32, size 1
 // INFO-NOT: variable
 global char flag;
 global int table[3] = {1, 2, 3};

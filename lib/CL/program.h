@@ -1,0 +1,45 @@
+/* Programs, and what each device has of one. */
+#pragma once
+
+#include "CL/context.h"
+
+/* A program's state on one device. */
+struct weft_program_build {
+    cl_device_id device;
+    cl_build_status status;
+    char *options;
+    struct weft_bytes log;
+    struct weft_module *module;     /* From the application's binary or the last build; NULL if that failed. */
+    struct weft_instance *instance; /* Set once an executable is built. */
+};
+
+enum weft_program_origin { WEFT_FROM_SOURCE, WEFT_FROM_IL, WEFT_FROM_BINARY, WEFT_FROM_LINK };
+
+struct _cl_program {
+    struct weft_object object;
+    cl_context context;
+    enum weft_program_origin origin;
+    struct weft_bytes text; /* The source or the IL. */
+    struct weft_program_build *builds;
+    cl_uint device_count;
+
+    struct weft_lock lock;            /* Guards what follows, and the builds. */
+    struct weft_bytes specialization; /* As WEFT_INPUT_SPIRV_CONSTANTS has them. */
+    unsigned kernel_count;            /* While there are any, the builds do not change. */
+    bool is_building;
+};
+
+/* Counts one more kernel of a program that has an executable, or gives CL_INVALID_PROGRAM_EXECUTABLE. Until the
+ * matching detach, the program cannot be built again, and weft_program_instance() may be used without the lock. */
+cl_int weft_program_attach_kernel(cl_program program);
+void weft_program_detach_kernel(cl_program program);
+
+/* Returns NULL unless an executable is built for `device`, or for the device that it was split from. */
+struct weft_instance *weft_program_instance(cl_program program, cl_device_id device);
+
+/* A program for these devices with nothing in it yet, or NULL. */
+cl_program weft_program_create(cl_context context, enum weft_program_origin origin, cl_uint device_count,
+                               const cl_device_id *devices);
+
+/* The state for `device`, or for its nearest ancestor that has one, or NULL. */
+struct weft_program_build *weft_program_find_build(cl_program program, cl_device_id device);
