@@ -45,7 +45,7 @@ void weft_put_kernel_info(struct weft_bytes *bytes, const struct weft_kernel_inf
     weft_put_u32(bytes, kernel->required_sub_group_size);
     weft_put_u64(bytes, kernel->local_memory_size);
     weft_put_u32(bytes, kernel->flags);
-    weft_put_u32(bytes, kernel->uses_sub_groups);
+    weft_put_u32(bytes, kernel->uses_sub_groups | kernel->enqueues << 1);
     weft_put_u32(bytes, kernel->argument_count);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         const struct weft_argument_info *argument = &kernel->arguments[i];
@@ -110,7 +110,9 @@ void weft_get_kernel_info(struct weft_reader *reader, struct weft_kernel_info *k
     kernel->required_sub_group_size = weft_get_u32(reader);
     kernel->local_memory_size = weft_get_u64(reader);
     kernel->flags = weft_get_u32(reader);
-    kernel->uses_sub_groups = weft_get_u32(reader);
+    uint32_t uses = weft_get_u32(reader);
+    kernel->uses_sub_groups = uses & 1;
+    kernel->enqueues = uses & 2;
     kernel->arguments = get_list(reader, &kernel->argument_count, sizeof *kernel->arguments);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         struct weft_argument_info *argument = &kernel->arguments[i];

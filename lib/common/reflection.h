@@ -56,6 +56,7 @@ struct weft_kernel_info {
     uint64_t local_memory_size;       /* Of its local variables. */
     uint32_t flags;                   /* enum weft_build_flag */
     bool uses_sub_groups;
+    bool enqueues; /* It uses device queues or device events. */
 };
 
 /* The kernel, without arguments, that gives program-scope variables their first values. It is run once, as one

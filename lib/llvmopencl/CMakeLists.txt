@@ -48,8 +48,9 @@ list(TRANSFORM absent REPLACE ".+" "LINKER:--defsym=\\0=weft_absent_from_llvm")
 target_link_options(weft_compiler INTERFACE ${absent})
 
 set(base_header ${WEFT_LLVM_PREFIX}/lib/clang/22/include/opencl-c-base.h)
-set_source_files_properties(frontend/opencl_c.c PROPERTIES
-    COMPILE_DEFINITIONS WEFT_CLANG_BASE_HEADER="${base_header}" OBJECT_DEPENDS ${base_header})
+set(declarations ${CMAKE_CURRENT_SOURCE_DIR}/builtins/extension_declarations.h)
+set_source_files_properties(frontend/opencl_c.c PROPERTIES OBJECT_DEPENDS "${base_header};${declarations}"
+    COMPILE_DEFINITIONS "WEFT_CLANG_BASE_HEADER=\"${base_header}\";WEFT_EXTENSION_DECLARATIONS=\"${declarations}\"")
 
 weft_give_spirv_names(spirv/names.c)
 

@@ -6,6 +6,7 @@
 #include "llvmopencl/program/program.h"
 
 const struct weft_pass weft_program_passes[] = {
+    {"lower-blocks", weft_lower_blocks},
     {"drop-unused", weft_drop_unused},
     {"lower-variables", weft_lower_variables},
     {"check-calls", weft_check_calls},

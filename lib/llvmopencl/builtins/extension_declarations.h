@@ -1,5 +1,6 @@
 /* The built-ins that Clang does not declare by itself. The front end adds this file only to source that needs it.
  * It is read after the user's own macros are defined, so it uses no name that they could have taken. */
+#pragma clang system_header
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 

@@ -7,9 +7,11 @@
 #include <string.h>
 
 #define PRELUDE WEFT_OWN_FOLDER "/prelude.h"
+#define EXTENSIONS WEFT_OWN_FOLDER "/extensions.h"
 #define UNNAMED_SOURCE "<source>"
 
 WEFT_EMBED(weft_clang_base_header, WEFT_CLANG_BASE_HEADER);
+WEFT_EMBED(weft_extension_declarations, WEFT_EXTENSION_DECLARATIONS);
 
 static const char *const fixed_arguments[] = {
     "-triple=spir64-unknown-unknown",
@@ -126,6 +128,28 @@ static LLVMModuleRef run_clang(struct weft_unit *unit, const struct weft_bytes *
     return module;
 }
 
+/* Reading the declarations that Clang lacks would take longer than most programs do, so a program gets them only once
+ * it has failed for want of one. */
+static LLVMModuleRef run_clang_with_extensions(struct weft_unit *unit, struct weft_bytes *arguments,
+                                               struct weft_files *files)
+{
+    size_t log_start = unit->log.size;
+    LLVMModuleRef module = run_clang(unit, arguments, files);
+    static const char *const signs[] = {"identifier 'intel_sub_group_", "identifier 'work_group_"};
+    for (size_t i = 0; !module && unit->log.size > log_start && i < sizeof signs / sizeof *signs; i++) {
+        if (!memmem(unit->log.data + log_start, unit->log.size - log_start, signs[i], strlen(signs[i])))
+            continue;
+        unit->log.data[unit->log.size = log_start] = 0;
+        weft_files_add(files, EXTENSIONS,
+                       (struct weft_span){weft_extension_declarations,
+                                          weft_extension_declarations_end - weft_extension_declarations});
+        add(arguments, "-include");
+        add(arguments, EXTENSIONS);
+        return arguments->failed ? NULL : run_clang(unit, arguments, files);
+    }
+    return module;
+}
+
 LLVMModuleRef weft_compile_opencl_c(struct weft_unit *unit, const struct weft_request *request,
                                     const struct weft_input *source, const struct weft_options *options,
                                     struct weft_influences *influences)
@@ -148,7 +172,7 @@ LLVMModuleRef weft_compile_opencl_c(struct weft_unit *unit, const struct weft_re
         if (request->inputs[i].kind == WEFT_INPUT_HEADER)
             weft_files_add_header(&files, request->inputs[i].name, request->inputs[i].data);
 
-    LLVMModuleRef module = run_clang(unit, &arguments, &files);
+    LLVMModuleRef module = run_clang_with_extensions(unit, &arguments, &files);
     if (module)
         weft_make_portable(module, options->flags | (options->language_version < 200 ? WEFT_BUILD_UNIFORM_GROUPS : 0));
     weft_files_close(&files);

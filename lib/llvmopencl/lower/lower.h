@@ -11,3 +11,7 @@ bool weft_lower_printf(struct weft_unit *unit);
 
 /* Whether one of these passes replaces calls to the function of this name. */
 bool weft_is_lowered(const char *name);
+
+/* Removes the addresses of functions that blocks leave behind: an enqueued block's kernel is named by a string instead.
+ * This one runs on the whole program, before its kernels and variables are listed. */
+bool weft_lower_blocks(struct weft_unit *unit);

@@ -215,15 +215,23 @@ static bool concerns_sub_groups(const char *callee)
     return strstr(callee, "sub_group");
 }
 
+static bool concerns_enqueue(const char *callee)
+{
+    return weft_has_prefix(callee, "__enqueue_kernel_") || weft_has_prefix(callee, "__get_kernel_") ||
+           strstr(callee, "ocl_clkevent") || strstr(callee, "get_default_queue") || strstr(callee, "create_user_event");
+}
+
 static void reflect_uses(struct weft_unit *unit, struct weft_node *reached, struct weft_kernel_info *kernel)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(unit->module);
     for (; reached; reached = reached->next_reached) {
         LLVMValueRef value = reached->value;
-        if (LLVMIsAFunction(value) && LLVMIsDeclaration(value))
+        if (LLVMIsAFunction(value) && LLVMIsDeclaration(value)) {
             kernel->uses_sub_groups |= concerns_sub_groups(weft_name_of(value));
-        else if (LLVMIsAGlobalVariable(value) && LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == WEFT_SPACE_LOCAL)
+            kernel->enqueues |= concerns_enqueue(weft_name_of(value));
+        } else if (LLVMIsAGlobalVariable(value) && LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == WEFT_SPACE_LOCAL) {
             kernel->local_memory_size += LLVMABISizeOfType(layout, LLVMGlobalGetValueType(value));
+        }
     }
 }
 
