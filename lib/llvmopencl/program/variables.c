@@ -4,6 +4,7 @@
 #include "llvmopencl/ir.h"
 #include "llvmopencl/program/graph.h"
 #include "llvmopencl/program/program.h"
+#include "llvmopencl/spirv/spirv.h"
 
 #include <llvm-c/Target.h>
 
@@ -202,7 +203,8 @@ static void place_variables(struct lowering *lowering)
         uint64_t size = LLVMABISizeOfType(lowering->layout, LLVMGlobalGetValueType(variable));
         end = offset + size;
         replace_variable(lowering, variable, offset);
-        const char *name = weft_name_of(variable);
+        const char *name = weft_spirv_host_name(variable);
+        name = name ? name : weft_name_of(variable);
         LLVMMetadataRef fields[] = {
             LLVMMDStringInContext2(unit->context, name, strlen(name)),
             LLVMValueAsMetadata(LLVMConstInt(lowering->i64, offset, false)),

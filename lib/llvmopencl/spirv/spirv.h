@@ -16,5 +16,5 @@ struct weft_spirv_constant {
 LLVMModuleRef weft_spirv_read(LLVMContextRef context, const void *binary, size_t size,
                               const struct weft_spirv_constant *constants, size_t constant_count, char **error);
 
-/* The kind of metadata, a node with one string, on a variable that the host may reach by that name. */
-#define WEFT_SPIRV_HOST_NAME "weft.host_name"
+/* The name by which the host asks for a variable, if its module gave it one apart from its name for linking. */
+const char *weft_spirv_host_name(LLVMValueRef variable);

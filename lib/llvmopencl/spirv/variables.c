@@ -1,6 +1,10 @@
 /* Variables: of functions, of the program, and built in. */
 #include "llvmopencl/spirv/reader.h"
 
+#include <string.h>
+
+#define HOST_NAME "weft.host_name"
+
 enum built_in_shape { SIZE_PER_DIMENSION, ONE_SIZE, ONE_UINT, MASK };
 
 static const struct {
@@ -112,10 +116,26 @@ static LLVMValueRef program_variable(struct spirv_reader *r, const struct spirv_
         LLVMSetInitializer(variable, initializer ? initializer : LLVMConstNull(type->llvm));
     if (entry->decorations.host_name) {
         LLVMValueRef name = spirv_text(r, entry->decorations.host_name);
-        spirv_attach(r, variable, WEFT_SPIRV_HOST_NAME, spirv_node(r, &name, 1));
+        spirv_attach(r, variable, HOST_NAME, spirv_node(r, &name, 1));
         LLVMSetExternallyInitialized(variable, true);
     }
     return variable;
+}
+
+const char *weft_spirv_host_name(LLVMValueRef variable)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(variable));
+    unsigned kind = LLVMGetMDKindIDInContext(context, HOST_NAME, strlen(HOST_NAME)), name_length = 0;
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(variable, &count);
+    const char *name = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
+            name = LLVMGetMDString(LLVMGetOperand(node, 0), &name_length);
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+    return name;
 }
 
 static LLVMValueRef read_variable(struct spirv_reader *r)
