@@ -141,7 +141,7 @@ bool spirv_is_imported(const struct spirv_entry *entry)
 
 void spirv_claim_name(struct spirv_reader *r, const char *name)
 {
-    if (!*name || strncmp(name, "llvm.", strlen("llvm.")) == 0)
+    if (!*name || weft_has_prefix(name, "llvm."))
         spirv_fail(r, "\"%s\" cannot be a name for linking", name);
     if (LLVMGetNamedFunction(r->module, name) || LLVMGetNamedGlobal(r->module, name))
         spirv_fail(r, "the name %s is given twice", name);
@@ -181,7 +181,6 @@ const struct spirv_rule spirv_annotation_rules[] = {
     IGNORE(MemberDecorateString, SPIRV_IN_MODULE),
     IGNORE(GroupMemberDecorate, SPIRV_IN_MODULE),
     IGNORE(MemberName, SPIRV_IN_MODULE),
-    IGNORE(String, SPIRV_IN_MODULE),
     IGNORE(Source, SPIRV_IN_MODULE),
     IGNORE(SourceContinued, SPIRV_IN_MODULE),
     IGNORE(SourceExtension, SPIRV_IN_MODULE),
@@ -190,7 +189,5 @@ const struct spirv_rule spirv_annotation_rules[] = {
     IGNORE(AliasScopeDeclINTEL, SPIRV_ANYWHERE),
     IGNORE(AliasScopeListDeclINTEL, SPIRV_ANYWHERE),
     IGNORE(Nop, SPIRV_ANYWHERE),
-    IGNORE(Line, SPIRV_ANYWHERE),
-    IGNORE(NoLine, SPIRV_ANYWHERE),
     {0},
 };

@@ -118,6 +118,7 @@ LLVMValueRef spirv_variable(struct spirv_reader *r, LLVMTypeRef type)
     LLVMPositionBuilder(r->builder, r->prologue, LLVMGetFirstInstruction(r->prologue));
     LLVMValueRef variable = LLVMBuildAlloca(r->builder, type, "");
     LLVMPositionBuilderAtEnd(r->builder, block);
+    spirv_set_location(r, r->location);
     return variable;
 }
 

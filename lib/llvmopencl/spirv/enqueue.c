@@ -43,6 +43,8 @@ static LLVMValueRef add_block_kernel(struct spirv_reader *r, const struct spirv_
     LLVMSetFunctionCallConv(kernel, LLVMSPIRKERNELCallConv);
 
     LLVMBasicBlockRef block = LLVMGetInsertBlock(r->builder);
+    LLVMMetadataRef location = r->location;
+    spirv_set_location(r, NULL);
     LLVMPositionBuilderAtEnd(r->builder, LLVMAppendBasicBlockInContext(r->context, kernel, ""));
     LLVMValueRef *arguments = spirv_allocate(r, type->count, sizeof *arguments);
     LLVMGetParams(kernel, arguments);
@@ -52,6 +54,7 @@ static LLVMValueRef add_block_kernel(struct spirv_reader *r, const struct spirv_
     spirv_call(r, invoke->function, arguments, type->count);
     LLVMBuildRetVoid(r->builder);
     LLVMPositionBuilderAtEnd(r->builder, block);
+    spirv_set_location(r, location);
     return kernel;
 }
 

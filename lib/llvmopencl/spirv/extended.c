@@ -1,4 +1,4 @@
-/* Extended instruction sets. OpenCL.std maps onto the built-in functions; debug information is passed over. */
+/* Extended instruction sets. OpenCL.std maps onto the built-in functions. */
 #include "llvmopencl/spirv/reader.h"
 
 #include <ctype.h>
@@ -287,7 +287,7 @@ static LLVMValueRef read_import(struct spirv_reader *r)
     for (size_t i = 0; i < weft_spirv_instruction_set_count; i++)
         if (strcmp(name, weft_spirv_instruction_sets[i]) == 0)
             return NULL;
-    if (strncmp(name, "NonSemantic.", strlen("NonSemantic.")) != 0)
+    if (!weft_has_prefix(name, "NonSemantic."))
         spirv_fail(r, "instruction set %s is not supported", name);
     return NULL;
 }
@@ -298,6 +298,8 @@ static LLVMValueRef read_instruction(struct spirv_reader *r)
     uint32_t instruction = spirv_word(r);
     if (!set->instruction_set)
         spirv_fail(r, "%%%u is not an instruction set", set->id);
+    if (weft_has_prefix(set->instruction_set, "NonSemantic.Shader.DebugInfo."))
+        return spirv_read_debug_instruction(r, instruction);
     if (strcmp(set->instruction_set, "OpenCL.std") != 0)
         return spirv_skip(r);
     if (!r->label)

@@ -42,6 +42,7 @@ static LLVMValueRef end_block(struct spirv_reader *r, LLVMValueRef terminator)
         spirv_attach(r, terminator, "llvm.loop", r->branch_hints);
     r->branch_hints = NULL;
     r->label = NULL;
+    spirv_set_location(r, NULL);
     return NULL;
 }
 

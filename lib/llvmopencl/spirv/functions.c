@@ -120,6 +120,7 @@ void spirv_read_function(struct spirv_reader *r)
     LLVMPositionBuilderAtEnd(r->builder, r->prologue);
     read_blocks(r);
 
+    spirv_set_location(r, NULL);
     struct spirv_instruction end = r->now;
     spirv_finish_phis(r);
     r->now = end;

@@ -96,7 +96,7 @@ static const char *name_data_type(struct spirv_reader *r, const struct spirv_typ
     if (!(type->kind & (SPIRV_STRUCT | SPIRV_OPAQUE)))
         return "void";
     const char *name = type->name ? type->name : "";
-    return spirv_format(r, "struct %s", strncmp(name, "struct.", strlen("struct.")) ? name : name + strlen("struct."));
+    return spirv_format(r, "struct %s", weft_has_prefix(name, "struct.") ? name + strlen("struct.") : name);
 }
 
 static const char *name_argument_type(struct spirv_reader *r, const struct spirv_type *type, unsigned marks)
@@ -219,8 +219,10 @@ static void add_kernel(struct spirv_reader *r, const uint32_t *words)
     spirv_word(r);
     const struct spirv_entry *function = spirv_function_operand(r);
     const char *name = spirv_string(r);
-    if (function->block_kernel)
-        return; /* Only kernels can enqueue it. */
+    /* Producers list the kernels of blocks too. Those take their literal's address, which only a kernel can give. */
+    if (function->type->count &&
+        function->type->members[0]->llvm == LLVMPointerTypeInContext(r->context, WEFT_SPACE_GENERIC))
+        return;
     if (function->type->element->kind != SPIRV_VOID)
         spirv_fail(r, "kernel %s returns a value", name);
 

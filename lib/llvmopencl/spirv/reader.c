@@ -5,6 +5,7 @@
 #include "llvmopencl/ir.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -137,6 +138,7 @@ static void index_rules(struct spirv_reader *r)
         spirv_kernel_rules,     spirv_flow_rules,      spirv_memory_rules,   spirv_arithmetic_rules,
         spirv_conversion_rules, spirv_composite_rules, spirv_extended_rules, spirv_atomic_rules,
         spirv_group_rules,      spirv_image_rules,     spirv_pipe_rules,     spirv_enqueue_rules,
+        spirv_line_rules,
     };
     r->rules = spirv_allocate(r, OPCODE_COUNT, sizeof *r->rules);
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
@@ -267,6 +269,8 @@ static bool read_module(struct spirv_reader *r, const void *binary, size_t size)
     r->prologue = scratch;
     spirv_add_kernels(r);
     remove_unused(r, LLVMGetBasicBlockParent(scratch));
+    spirv_finish_lines(r);
+    LLVMDIBuilderFinalize(r->debug_builder);
     verify(r);
     return true;
 }
@@ -290,10 +294,12 @@ LLVMModuleRef weft_spirv_read(LLVMContextRef context, const void *binary, size_t
     };
     LLVMSetTarget(r.module, "spir64-unknown-unknown");
     LLVMSetDataLayout(r.module, DATA_LAYOUT);
+    r.debug_builder = LLVMCreateDIBuilder(r.module);
     r.layout = LLVMGetModuleDataLayout(r.module);
 
     bool is_read = read_module(&r, binary, size);
 
+    LLVMDisposeDIBuilder(r.debug_builder);
     LLVMDisposeBuilder(r.builder);
     while (r.allocations) {
         struct spirv_allocation *next = r.allocations->next;

@@ -106,6 +106,8 @@ struct spirv_entry {
     const struct spirv_type *type; /* The type that it names, or a function's. */
     struct spirv_value value;
     const char *instruction_set;
+    const char *file_name; /* Of a string or a debug source. */
+    LLVMMetadataRef file;
     LLVMValueRef computed_in; /* For a module-level value that is no LLVM constant: the function that has it now. */
 
     /* A function. */
@@ -162,6 +164,9 @@ struct spirv_reader {
     struct spirv_entry *stand_ins, *phis;
     LLVMMetadataRef branch_hints;
 
+    LLVMDIBuilderRef debug_builder;
+    LLVMMetadataRef first_file, location;
+
     struct spirv_allocation *allocations;
     char *error;
     jmp_buf failure;
@@ -185,7 +190,7 @@ struct spirv_rule {
 extern const struct spirv_rule spirv_annotation_rules[], spirv_type_rules[], spirv_constant_rules[],
     spirv_variable_rules[], spirv_kernel_rules[], spirv_flow_rules[], spirv_memory_rules[], spirv_arithmetic_rules[],
     spirv_conversion_rules[], spirv_composite_rules[], spirv_extended_rules[], spirv_atomic_rules[],
-    spirv_group_rules[], spirv_image_rules[], spirv_pipe_rules[], spirv_enqueue_rules[];
+    spirv_group_rules[], spirv_image_rules[], spirv_pipe_rules[], spirv_enqueue_rules[], spirv_line_rules[];
 
 /* reader.c */
 __attribute__((noreturn, format(printf, 2, 3))) void spirv_fail(struct spirv_reader *r, const char *format, ...);
@@ -296,6 +301,11 @@ LLVMValueRef spirv_read_call(struct spirv_reader *r);
 
 /* flow.c */
 void spirv_finish_phis(struct spirv_reader *r);
+
+/* lines.c */
+void spirv_set_location(struct spirv_reader *r, LLVMMetadataRef location);
+LLVMValueRef spirv_read_debug_instruction(struct spirv_reader *r, uint32_t instruction);
+void spirv_finish_lines(struct spirv_reader *r);
 
 /* kernels.c */
 void spirv_add_kernels(struct spirv_reader *r);
