@@ -1,0 +1,11 @@
+# Each NAME.c is a cmocka program: target test_NAME, test api/NAME.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(test_${name} ${source})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(test_${name} PRIVATE weft_test_support)
+    add_test(NAME api/${name} COMMAND test_${name})
+    set_tests_properties(api/${name} PROPERTIES TIMEOUT 300)
+    weft_use_this_build(api/${name})
+endforeach()
