@@ -104,3 +104,9 @@ cl_kernel build_kernel(const char *source, const char *options, const char *name
     OK(clReleaseProgram(program));
     return kernel;
 }
+
+void release_memory(const cl_mem *objects)
+{
+    for (; *objects; objects++)
+        OK(clReleaseMemObject(*objects));
+}

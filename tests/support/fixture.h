@@ -44,3 +44,9 @@ cl_kernel build_kernel(const char *source, const char *options, const char *name
 
 #define SET_ARGUMENT(kernel, index, value) \
     OK(clSetKernelArg(kernel, index, sizeof(__typeof__(value)), &(__typeof__(value)){value}))
+
+/* The parameters that end an enqueue call with no wait list and no event. */
+#define NO_EVENTS 0, NULL, NULL
+
+#define RELEASE_MEMORY(...) release_memory((cl_mem[]){__VA_ARGS__, NULL})
+void release_memory(const cl_mem *objects);
