@@ -43,3 +43,13 @@ cl_program weft_program_create(cl_context context, enum weft_program_origin orig
 
 /* The state for `device`, or for its nearest ancestor that has one, or NULL. */
 struct weft_program_build *weft_program_find_build(cl_program program, cl_device_id device);
+
+/* Frees all that a build holds but its device. */
+void weft_program_build_clear(struct weft_program_build *build);
+
+/* Checks a list, which may be empty, of devices that a program is to be made for. */
+cl_int weft_check_program_devices(cl_context context, cl_uint count, const cl_device_id *devices);
+
+/* As weft_fail(), with the first error in a build log as the sentence. */
+#define weft_fail_with_log(code, log) weft_fail_with_log_in(__func__, code, log)
+cl_int weft_fail_with_log_in(const char *function, cl_int code, const struct weft_bytes *log);

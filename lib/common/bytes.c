@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -112,6 +113,12 @@ bool weft_write_file(int file, struct weft_span contents)
         done += count;
     }
     return true;
+}
+
+bool weft_may_write_size(size_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
 void weft_put_u32(struct weft_bytes *bytes, uint32_t value)

@@ -34,6 +34,8 @@ __attribute__((format(printf, 2, 0))) void weft_bytes_vprintf(struct weft_bytes 
 /* Appends the rest of a file. Returns false, with errno set, if that fails or it has more than `limit` bytes. */
 bool weft_bytes_read_file(struct weft_bytes *bytes, int file, size_t limit);
 bool weft_write_file(int file, struct weft_span contents);
+/* Whether a file may grow to this size. Writing past the process's limit would raise SIGXFSZ. */
+bool weft_may_write_size(size_t size);
 
 void weft_put_u32(struct weft_bytes *bytes, uint32_t value);
 void weft_put_u64(struct weft_bytes *bytes, uint64_t value);

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -93,6 +94,13 @@ static void check_limits(void)
 
 void weftc_run_guarded(int (*work)(void *argument), void *argument, int client)
 {
+    /* A limit on the size of files also binds those in memory, and is to give a message, not a silent end. */
+    struct rlimit file_size;
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    if (client >= 0)
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_size.rlim_max, file_size.rlim_max});
+    signal(SIGXFSZ, SIG_IGN);
+
     struct task task = {work, argument};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

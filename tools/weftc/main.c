@@ -1,8 +1,26 @@
 #include "arguments.h"
+#include "common/cache.h"
 #include "guard.h"
 
+#include <inttypes.h>
 #include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
+
+static int shrink_and_show_cache(uint64_t limit)
+{
+    struct weft_bytes path = {0};
+    const char *fault = weft_cache_locate(&path);
+    if (fault) {
+        fprintf(stderr, "weftc: the cache '%s' is not used: %s\n", weft_bytes_text(&path), fault);
+        return EXIT_FAILURE;
+    }
+    struct weft_cache_usage usage = weft_cache_shrink(limit);
+    printf("%s: %" PRIu64 " entries, %.1f of %d MiB\n", path.data, usage.entries, (double)usage.bytes / (1 << 20),
+           WEFT_CACHE_MIB);
+    return usage.bytes <= limit ? EXIT_SUCCESS : EXIT_FAILURE;
+}
 
 static int run(void *context)
 {
@@ -10,6 +28,8 @@ static int run(void *context)
     switch (arguments->action) {
     case WEFTC_SERVE: return weftc_serve();
     case WEFTC_LIST_PASSES: return weftc_list_passes();
+    case WEFTC_SHOW_CACHE: return shrink_and_show_cache(UINT64_MAX);
+    case WEFTC_CLEAR_CACHE: return shrink_and_show_cache(0);
     default: weftc_set_busy(true); return weftc_compile(arguments);
     }
 }
