@@ -10,3 +10,7 @@ function(add_differential_test name environment)
 endfunction()
 
 add_differential_test(native "" --first 1 --count 40)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_differential_test(avx2 WEFT_CPU=avx2 --first 1001 --count 10 --efforts quick,full)
+    add_differential_test(sse4 WEFT_CPU=sse4 --first 2001 --count 10 --efforts quick,full)
+endif()

@@ -1,0 +1,6 @@
+find_program(PIGLIT piglit)
+if(PIGLIT)
+    add_test(NAME piglit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-profile ${PIGLIT} ${CMAKE_CURRENT_BINARY_DIR}/results)
+    set_tests_properties(piglit PROPERTIES LABELS piglit TIMEOUT 7200)
+    weft_use_this_build(piglit)
+endif()
