@@ -9,6 +9,7 @@
 struct weft_command {
     atomic_uint refs;
     cl_command_type type;
+    size_t capacity;    /* Of the allocation. */
     bool is_barrier;    /* In an out-of-order queue, later commands wait for it. */
     bool waits_for_all; /* In an out-of-order queue, it waits for every earlier command. */
     /* Optional. Lets go of what the embedding struct holds, once the accesses are released. */
@@ -39,6 +40,9 @@ static inline struct weft_command *weft_command_retain(struct weft_command *comm
 
 /* Accepts NULL. Call it with no lock held. */
 void weft_command_release(struct weft_command *command);
+
+/* The same, but the queue keeps the memory for its next command. */
+void weft_command_recycle(cl_command_queue queue, struct weft_command *command);
 
 /* The parameters that end every clEnqueue function. */
 struct weft_enqueue {

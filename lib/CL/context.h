@@ -1,4 +1,4 @@
-/* The platform, its devices and contexts. Fields that no lock guards do not change after creation. */
+/* The platform, its devices and contexts. Their fields do not change after creation. */
 #pragma once
 
 #include "CL/object.h"
@@ -23,13 +23,10 @@ struct _cl_context {
     cl_device_id *devices;
     cl_uint device_count;
     bool host_memory_only; /* Every device uses weft_host_memory, so no byte ever migrates. */
-    cl_context_properties *properties;
+    cl_properties *properties;
     size_t property_count;
     void (*notify)(const char *message, const void *detail, size_t detail_size, void *data);
     void *notify_data;
-
-    struct weft_lock lock;   /* Guards what follows. */
-    cl_command_queue queues; /* A list that holds no references. */
 };
 
 /* The place of `device` in the context's list, or else that of its nearest ancestor there, or -1. */
@@ -44,3 +41,8 @@ cl_int weft_find_devices(cl_device_type type, cl_device_id *devices, cl_uint *co
 
 /* The CPU driver's device that runs WEFT_WORK_HOST for `device`. */
 struct weft_device *weft_host_device(cl_device_id device);
+
+cl_device_type weft_device_type(cl_device_id device);
+
+/* The affinity domains by which the device can be partitioned. */
+cl_device_affinity_domain weft_affinity_domains(cl_device_id device);

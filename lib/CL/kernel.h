@@ -36,3 +36,13 @@ struct weft_range {
  * kernel, set arguments on that, and build again. */
 cl_int weft_build_launch(cl_command_queue queue, cl_kernel kernel, const struct weft_range *range,
                          struct weft_command **command);
+
+/* Checks the handle too. */
+cl_int weft_check_argument_index(cl_kernel kernel, cl_uint index);
+
+/* Validates a range and fills in the sizes of a zeroed launch. An empty range leaves global_size[0] at 0. */
+cl_int weft_shape_launch(const struct weft_device *device, const struct weft_kernel_on_device *kernel,
+                         const struct weft_range *range, struct weft_launch *launch);
+
+/* Turns the sizes that the work's local arguments hold into offsets, and checks that the device has room. */
+cl_int weft_place_local_arguments(const struct weft_device *device, struct weft_kernel_work *work);

@@ -96,3 +96,10 @@ cl_int weft_add_destructor_callback(void *handle, enum weft_kind kind, weft_dest
 /* Ends a function that creates an object: stores `code` through `error`, which may be NULL, and returns the object,
  * or on failure releases it and returns NULL. */
 void *weft_created(void *handle, cl_int code, cl_int *error);
+
+#define weft_no_memory() weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed")
+
+const char *weft_kind_name(enum weft_kind kind);
+
+/* A copy on the heap, or NULL. */
+void *weft_duplicate(const void *bytes, size_t size);

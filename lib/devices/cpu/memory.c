@@ -2,7 +2,7 @@
  * in fresh pages costs many times what filling them does. */
 #include "devices/cpu/memory.h"
 
-#include "devices/cpu/transfer.h"
+#include "devices/cpu/jobs.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -169,7 +169,7 @@ static cl_int copy(struct weft_memory *memory, const struct weft_place *to, cons
 {
     (void)memory;
     struct weft_transfer transfer = {.to = *to, .from = *from, .extent = {size, 1, 1}};
-    weft_cpu_transfer_run(&transfer, 0, weft_cpu_transfer_parts(&transfer));
+    weft_cpu_transfer(&transfer);
     return CL_SUCCESS;
 }
 

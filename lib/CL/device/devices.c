@@ -1,0 +1,116 @@
+/* Finding the platform's devices, their lifetimes and their clock. */
+#include "CL/context.h"
+#include "common/extensions.h"
+#include "common/settings.h"
+
+enum device_word { CPU, CPU_WITH_OWN_MEMORY };
+
+static struct {
+    struct weft_lock lock;
+    bool is_read;
+    enum device_word wanted[WEFT_MAX_DEVICES];
+    struct _cl_device_id devices[WEFT_MAX_DEVICES]; /* Each is opened when first asked for. */
+    cl_uint count;
+} roots;
+
+static void read_wanted_devices(void)
+{
+    static const char *const words[] = {[CPU] = "cpu", [CPU_WITH_OWN_MEMORY] = "cpu:own-memory", NULL};
+    const char *list = weft_setting(WEFT_SETTING_DEVICES);
+    for (int word; list && (word = weft_next_word(&list, words)) != WEFT_NO_MORE_WORDS;) {
+        if (word == WEFT_UNKNOWN_WORD || roots.count == WEFT_MAX_DEVICES) {
+            weft_setting_refuse(WEFT_SETTING_DEVICES, "a list of up to 64 of these: cpu cpu:own-memory");
+            roots.count = 0;
+            break;
+        }
+        roots.wanted[roots.count++] = word;
+    }
+    if (!roots.count)
+        roots.wanted[roots.count++] = CPU;
+    roots.is_read = true;
+}
+
+static cl_int open_root(cl_uint index)
+{
+    cl_device_id device = &roots.devices[index];
+    if (device->driver)
+        return CL_SUCCESS;
+    cl_int error = weft_cpu_open(roots.wanted[index] == CPU_WITH_OWN_MEMORY, &device->driver);
+    if (!error)
+        weft_object_init(&device->object, WEFT_DEVICE, NULL);
+    return error;
+}
+
+cl_device_type weft_device_type(cl_device_id device)
+{
+    return device->driver->family == WEFT_ON_CPU ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+}
+
+cl_int weft_find_devices(cl_device_type type, cl_device_id *devices, cl_uint *count)
+{
+    const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                 CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    *count = 0;
+    if (type != CL_DEVICE_TYPE_ALL && (!type || type & ~known))
+        return weft_fail(CL_INVALID_DEVICE_TYPE, "0x%lx is not a set of device types", (unsigned long)type);
+    cl_int error = CL_SUCCESS;
+    weft_lock(&roots.lock);
+    if (!roots.is_read)
+        read_wanted_devices();
+    for (cl_uint i = 0; i < roots.count && !error; i++)
+        if (type & (CL_DEVICE_TYPE_CPU | (i ? 0 : CL_DEVICE_TYPE_DEFAULT)) && !(error = open_root(i)))
+            devices[(*count)++] = &roots.devices[i];
+    weft_unlock(&roots.lock);
+    return error || *count ? error : CL_DEVICE_NOT_FOUND;
+}
+
+struct weft_device *weft_host_device(cl_device_id device)
+{
+    return device->driver;
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id *devices,
+                      cl_uint *count)
+{
+    if (platform && platform != &weft_platform)
+        return weft_invalid(WEFT_PLATFORM);
+    if (devices ? !capacity : !count)
+        return weft_fail(CL_INVALID_VALUE, "there is nowhere to put the answer");
+    cl_device_id found[WEFT_MAX_DEVICES];
+    cl_uint found_count;
+    cl_int error = weft_find_devices(type, found, &found_count);
+    for (cl_uint i = 0; devices && i < capacity && i < found_count; i++)
+        devices[i] = found[i];
+    if (count)
+        *count = found_count;
+    return error;
+}
+
+cl_int clRetainDevice(cl_device_id device)
+{
+    return weft_is(device, WEFT_DEVICE) && !device->parent ? CL_SUCCESS : weft_api_retain(device, WEFT_DEVICE);
+}
+
+cl_int clReleaseDevice(cl_device_id device)
+{
+    return weft_is(device, WEFT_DEVICE) && !device->parent ? CL_SUCCESS : weft_api_release(device, WEFT_DEVICE);
+}
+
+cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_time)
+{
+    if (!weft_is(device, WEFT_DEVICE))
+        return weft_invalid(WEFT_DEVICE);
+    if (!host_time)
+        return weft_fail(CL_INVALID_VALUE, "there is nowhere to put the time");
+    *host_time = weft_now();
+    return CL_SUCCESS;
+}
+
+/* Drivers report times on the host's clock. */
+cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_time, cl_ulong *host_time)
+{
+    cl_int error = clGetHostTimer(device, device_time ? host_time : NULL);
+    if (!error)
+        *device_time = *host_time;
+    return error;
+}

@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(weft_devices STATIC ${sources})
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+target_link_libraries(weft_devices PUBLIC weft_common PRIVATE PkgConfig::hwloc)

@@ -1,0 +1,381 @@
+/* Seats, and who sits in them. Each seat has its own word to spin or sleep on, so posting a task disturbs only as many
+ * threads as it can use. A thread marks its seat idle and then looks at the board once more; a poster posts and then
+ * looks at the seats; so no task is missed. */
+#include "devices/cpu/executor.h"
+
+#include "devices/cpu/board.h"
+#include "devices/cpu/machine.h"
+#include "devices/cpu/thread.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SPIN_NS = 200 * 1000,      /* Several times what a sleep and a wake-up cost. */
+    GUEST_SPIN_NS = 20 * 1000, /* For a thread without a seat, and before a spinning one starts to yield. */
+    NAP_NS = 500 * 1000,       /* How long seat 0 is kept for an application thread that may come to wait. */
+    WORKER_STACK = 64 << 20,
+};
+
+enum seat_state {
+    VACANT, /* Seat 0: nobody holds it. The others: the worker has not been started. */
+    BUSY,
+    SPINNING,
+    SLEEPING,  /* Not seat 0. */
+    LENT_BUSY, /* Seat 0, held by an application thread. */
+    LENT_IDLE,
+};
+
+/* What seat 0's worker is asked to do. */
+enum alarm { DORMANT, NAPPING, NAP_AGAIN, COME_NOW };
+
+enum task_state { RUNNING, AWAITED, ENDED };
+
+struct seat {
+    _Alignas(WEFT_CACHE_LINE) atomic_uint state;
+};
+
+static struct {
+    struct seat *seats;
+    unsigned seat_count;
+    atomic_bool has_stand_in;
+    _Alignas(WEFT_CACHE_LINE) atomic_uint alarm;
+    atomic_bool is_unattended; /* The last application thread to wait went to sleep. */
+    _Alignas(WEFT_CACHE_LINE) struct weft_lock lock;
+    struct weft_task *overflow, *overflow_last; /* Tasks that found no slot. */
+    atomic_bool has_overflow;
+} executor;
+
+static WEFT_THREAD_LOCAL struct {
+    bool is_seated;
+    bool is_free; /* It is finishing a task, and will look for another at once. */
+    unsigned seat;
+} self;
+
+/* Spins while the word has this value and the wait, if any, is not over. Returns false if the time ran out. */
+static bool spin(const atomic_uint *word, unsigned value, const struct weft_wait *wait, uint64_t limit)
+{
+    for (uint64_t began = 0;;) {
+        for (int i = 0; i < 32; i++) {
+            if (*word != value || (wait && wait->is_over(wait)))
+                return true;
+            weft_pause();
+        }
+        uint64_t now = weft_now();
+        began = began ? began : now;
+        if (now - began > limit)
+            return false;
+        if (now - began > GUEST_SPIN_NS)
+            sched_yield();
+    }
+}
+
+static bool change(atomic_uint *word, unsigned from, unsigned to)
+{
+    return atomic_compare_exchange_strong(word, &from, to);
+}
+
+static void *run_worker(void *seat);
+static void *run_stand_in(void *unused);
+
+static bool start_worker(unsigned seat)
+{
+    atomic_uint *state = &executor.seats[seat].state;
+    weft_lock(&executor.lock);
+    bool exists = seat ? *state != VACANT : executor.has_stand_in;
+    if (!exists && seat) {
+        *state = BUSY;
+        if (!(exists = weft_start_thread("weft-worker", WORKER_STACK, run_worker, (void *)(uintptr_t)seat)))
+            *state = VACANT;
+    } else if (!exists) {
+        executor.has_stand_in = exists = weft_start_thread("weft-worker", WORKER_STACK, run_stand_in, NULL);
+    }
+    weft_unlock(&executor.lock);
+    return exists;
+}
+
+static void raise_alarm(enum alarm level)
+{
+    unsigned seen = executor.alarm;
+    while (seen < level && !atomic_compare_exchange_weak(&executor.alarm, &seen, level))
+        continue;
+    if (seen == DORMANT || (level == COME_NOW && seen < level))
+        weft_wake_all(&executor.alarm);
+}
+
+/* Returns true if this gave an idle thread something to do. */
+static bool ring(unsigned seat)
+{
+    atomic_uint *state = &executor.seats[seat].state;
+    for (;;) {
+        unsigned seen = *state;
+        if (seen == VACANT)
+            return seat && start_worker(seat);
+        if (seen == BUSY || seen == LENT_BUSY)
+            return false;
+        if (!change(state, seen, seen == LENT_IDLE ? LENT_BUSY : BUSY))
+            continue;
+        if (seen == SLEEPING)
+            weft_wake_all(state);
+        return true;
+    }
+}
+
+/* Rings up to `wanted` idle seats. Busy ones look at the board before they rest. */
+static void recruit(struct weft_seats seats, unsigned wanted, bool is_urgent)
+{
+    for (unsigned i = 0; i < seats.count && wanted; i++)
+        wanted -= ring(seats.first + i);
+    if (wanted && !seats.first && executor.seats[0].state == VACANT)
+        raise_alarm(is_urgent || seats.count == 1 ? COME_NOW : NAP_AGAIN);
+}
+
+static void grow(const struct weft_task *task)
+{
+    struct weft_seats seats = task->seats;
+    if (!self.is_seated)
+        seats = (struct weft_seats){seats.first + 1, seats.count - 1};
+    recruit(seats, seats.count, executor.is_unattended);
+}
+
+static void post(int slot, struct weft_task *task)
+{
+    struct weft_seats seats = task->seats;
+    bool joins = self.is_free && weft_seats_hold(seats, self.seat);
+    unsigned wanted = task->width - joins;
+    self.is_free &= !joins;
+    if (!self.is_seated && !seats.first && seats.count > 1) {
+        /* This thread is likely to come and wait. */
+        if (executor.is_unattended)
+            executor.is_unattended = false;
+        if (executor.seats[0].state == SPINNING)
+            change(&executor.seats[0].state, SPINNING, VACANT);
+    }
+    weft_board_post(slot, task);
+    if (wanted)
+        recruit(seats, wanted, executor.is_unattended);
+}
+
+static void post_overflow(void)
+{
+    while (executor.has_overflow) {
+        weft_lock(&executor.lock);
+        struct weft_task *task = executor.overflow;
+        int slot = task ? weft_board_take_slot() : WEFT_NO_SLOT;
+        if (slot != WEFT_NO_SLOT)
+            executor.has_overflow = (executor.overflow = task->next) != NULL;
+        weft_unlock(&executor.lock);
+        if (slot == WEFT_NO_SLOT)
+            return;
+        post(slot, task);
+    }
+}
+
+bool weft_executor_start(struct weft_task *task)
+{
+    /* With this one thread the task is sure to end, whatever becomes of the others. */
+    unsigned first = task->seats.first;
+    if ((first || !executor.has_stand_in) && !start_worker(first))
+        return false;
+    int slot = executor.has_overflow ? WEFT_NO_SLOT : weft_board_take_slot();
+    if (slot != WEFT_NO_SLOT) {
+        post(slot, task);
+        return true;
+    }
+    task->next = NULL;
+    weft_lock(&executor.lock);
+    *(executor.overflow ? &executor.overflow_last->next : &executor.overflow) = task;
+    executor.overflow_last = task;
+    executor.has_overflow = true;
+    weft_unlock(&executor.lock);
+    post_overflow();
+    return true;
+}
+
+static bool work_on(int slot, const struct weft_hand *hand)
+{
+    struct weft_task *ended;
+    if (!weft_board_work(slot, hand, grow, &ended))
+        return false;
+    if (!ended)
+        return true;
+    self.is_free = !hand->only;
+    post_overflow();
+    if (ended->finish)
+        ended->finish(ended);
+    else if (atomic_exchange(&ended->state, ENDED) == AWAITED)
+        weft_wake_all(&ended->state);
+    self.is_free = false;
+    return true;
+}
+
+static bool work_once(const struct weft_hand *hand)
+{
+    bool worked = false;
+    for (uint64_t taken = weft_board_taken(); taken; taken &= taken - 1)
+        worked |= work_on(__builtin_ctzll(taken), hand);
+    return worked;
+}
+
+static bool has_units_for(unsigned seat)
+{
+    struct weft_seats seats;
+    for (uint64_t taken = weft_board_taken(); taken; taken &= taken - 1)
+        if (weft_board_has_units(__builtin_ctzll(taken), &seats) && weft_seats_hold(seats, seat))
+            return true;
+    return false;
+}
+
+void weft_executor_run(struct weft_task *task)
+{
+    int slot = task->width > 1 || task->may_grow ? weft_board_take_slot() : WEFT_NO_SLOT;
+    if (slot == WEFT_NO_SLOT) {
+        uint64_t began = weft_now();
+        task->run(task, 0, task->units);
+        task->busy_ns = weft_now() - began;
+        return;
+    }
+    task->finish = NULL;
+    atomic_init(&task->state, RUNNING);
+    weft_board_post(slot, task);
+    /* A thread without a seat takes the place of the first. */
+    struct weft_seats others = {task->seats.first + !self.is_seated, task->seats.count - !self.is_seated};
+    recruit(others, task->width - 1, executor.is_unattended);
+    work_on(slot, &(struct weft_hand){.seat = self.is_seated ? self.seat : task->seats.first, .only = task});
+    if (!spin(&task->state, RUNNING, NULL, SPIN_NS) && change(&task->state, RUNNING, AWAITED))
+        while (task->state == AWAITED)
+            weft_sleep_on(&task->state, AWAITED, 0);
+}
+
+/* Works from a seat in state BUSY until it has spun in vain and moved to `resting`, or has lost the seat. */
+static void serve(enum seat_state resting)
+{
+    atomic_uint *state = &executor.seats[self.seat].state;
+    do {
+        while (work_once(&(struct weft_hand){.seat = self.seat}))
+            continue;
+        *state = SPINNING;
+        if (has_units_for(self.seat))
+            change(state, SPINNING, BUSY);
+        else if (!spin(state, SPINNING, NULL, SPIN_NS))
+            change(state, SPINNING, resting);
+    } while (*state == BUSY);
+    weft_thread_trim_scratch();
+}
+
+static void take_seat(unsigned seat)
+{
+    self.is_seated = true;
+    self.seat = seat;
+}
+
+static void *run_worker(void *seat)
+{
+    weft_thread_become_worker();
+    take_seat((uintptr_t)seat);
+    for (atomic_uint *state = &executor.seats[self.seat].state;;) {
+        serve(SLEEPING);
+        while (*state == SLEEPING)
+            weft_sleep_on(state, SLEEPING, 0);
+    }
+    return NULL;
+}
+
+static void *run_stand_in(void *unused)
+{
+    weft_thread_become_worker();
+    take_seat(0);
+    for (bool has_napped = false;;) {
+        unsigned alarm = executor.alarm;
+        if ((alarm == COME_NOW || has_napped) && has_units_for(0) && change(&executor.seats[0].state, VACANT, BUSY)) {
+            executor.alarm = NAP_AGAIN;
+            serve(VACANT);
+            has_napped = false;
+            continue;
+        }
+        unsigned next = alarm > NAPPING ? NAPPING : DORMANT;
+        if (!change(&executor.alarm, alarm, next))
+            continue;
+        /* A call to come may have been made after the look above, and seen the alarm still raised. */
+        if (alarm == COME_NOW && has_units_for(0) && executor.seats[0].state == VACANT)
+            executor.alarm = COME_NOW;
+        weft_sleep_on(&executor.alarm, next, next == NAPPING ? NAP_NS : 0);
+        has_napped = next == NAPPING;
+    }
+    return unused;
+}
+
+static void help_from_seat(const struct weft_wait *wait)
+{
+    atomic_uint *state = &executor.seats[0].state;
+    const struct weft_hand hand = {.wait = wait};
+    while (!wait->is_over(wait)) {
+        if (work_once(&hand))
+            continue;
+        *state = LENT_IDLE;
+        if (has_units_for(0)) {
+            *state = LENT_BUSY;
+            if (!work_once(&hand) && has_units_for(0) && !work_once(&hand))
+                return; /* Those units are not this thread's to wait for. */
+        } else if (!spin(state, LENT_IDLE, wait, SPIN_NS)) {
+            return;
+        }
+    }
+}
+
+/* Finds others for the work that this thread was counted on for. */
+static void hand_over(bool will_sleep)
+{
+    if (executor.is_unattended != will_sleep)
+        executor.is_unattended = will_sleep;
+    struct weft_seats seats;
+    for (uint64_t taken = weft_board_taken(); taken; taken &= taken - 1)
+        if (weft_board_has_units(__builtin_ctzll(taken), &seats) && !seats.first)
+            recruit(seats, 1, will_sleep);
+}
+
+void weft_executor_help(const struct weft_wait *wait, struct weft_seats seats)
+{
+    atomic_uint *state = &executor.seats[0].state;
+    if (!seats.first && !self.is_seated && weft_thread_has_deep_stack() &&
+        (change(state, VACANT, LENT_BUSY) || change(state, SPINNING, LENT_BUSY))) {
+        take_seat(0);
+        help_from_seat(wait);
+        self.is_seated = false;
+        *state = VACANT;
+        weft_thread_trim_scratch();
+    } else {
+        static const atomic_uint never_changes;
+        spin(&never_changes, 0, wait, GUEST_SPIN_NS);
+    }
+    hand_over(!wait->is_over(wait));
+}
+
+/* The child has none of the threads, and the tasks are the parent's. */
+static void reset_in_child(void)
+{
+    weft_board_clear();
+    memset(executor.seats, 0, executor.seat_count * sizeof *executor.seats);
+    executor.lock.state = 0;
+    executor.overflow = NULL;
+    executor.has_overflow = executor.has_stand_in = false;
+    executor.alarm = DORMANT;
+}
+
+bool weft_executor_init(void)
+{
+    if (executor.seats)
+        return true;
+    executor.seat_count = weft_machine_units();
+    size_t size = executor.seat_count * sizeof *executor.seats;
+    struct seat *seats = aligned_alloc(WEFT_CACHE_LINE, size);
+    if (!seats || !weft_board_init(executor.seat_count)) {
+        free(seats);
+        return false;
+    }
+    executor.seats = memset(seats, 0, size);
+    pthread_atfork(NULL, NULL, reset_in_child);
+    return true;
+}

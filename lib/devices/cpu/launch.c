@@ -1,0 +1,258 @@
+#include "devices/cpu/launch.h"
+
+#include "common/log.h"
+#include "common/services.h"
+#include "devices/cpu/facts.h"
+#include "devices/cpu/machine.h"
+#include "devices/cpu/thread.h"
+
+#include <string.h>
+
+enum {
+    SHARE_NS = 2000,       /* The least work that repays handing it to another core. */
+    UNIT_NS = 1000,        /* The least work that repays claiming it separately. */
+    SHORT_NS = 100 * 1000, /* For how long an enqueue call may run its kernel. */
+    LOCAL_SLACK = 512,     /* Variants may read and rewrite this far past a local argument. */
+    UNITS_PER_SEAT = 128,
+    GUESSED_UNITS_PER_SEAT = 4,
+    TIMED_EVERY = 32, /* Reading the clock would double the cost of a tiny launch. */
+    /* Of one instruction of one work-item: a guess for vector code, and a bound that allows for cache misses. */
+    LIKELY_PICOSECONDS = 100,
+    WORST_PICOSECONDS = 2000,
+};
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t product(uint64_t a, uint64_t b)
+{
+    uint64_t result;
+    return __builtin_mul_overflow(a, b, &result) ? UINT64_MAX : result;
+}
+
+static uint64_t round_up(uint64_t size, uint64_t power_of_two)
+{
+    return (size + power_of_two - 1) & -power_of_two;
+}
+
+/* Scratch holds the variant's own data, then the local arguments, then a copy of the argument block. */
+static uint64_t own_scratch(const struct weft_variant *variant, const struct weft_kernel_work *work)
+{
+    const uint64_t *local = work->launch.local_size;
+    uint64_t items = round_up(local[0] * local[1] * local[2], 64) + 16;
+    return round_up(variant->code.scratch_fixed + variant->code.scratch_per_item * items, WEFT_MAX_ALIGNMENT);
+}
+
+cl_int weft_launch_prepare(struct weft_work *work)
+{
+    struct weft_variant *variant;
+    cl_int error = weft_variants_choose(&work->kernel, &variant);
+    if (error)
+        return error;
+    work->prepared = variant;
+    work->kernel.launch.services = &weft_basic_services;
+    uint64_t scratch = own_scratch(variant, &work->kernel);
+    if (scratch < 1 << 20)
+        return CL_SUCCESS;
+    const uint64_t *groups = work->kernel.launch.group_count;
+    uint64_t threads = variant->code.needs_groups ? smaller(weft_machine_units(), groups[0] * groups[1] * groups[2])
+                                                  : weft_machine_units();
+    if (scratch > weft_machine_memory() / 2 / threads)
+        return weft_fail(CL_OUT_OF_RESOURCES, "%s needs %lu bytes of private memory on each of %lu threads",
+                         work->kernel.info->name, (unsigned long)scratch, (unsigned long)threads);
+    return CL_SUCCESS;
+}
+
+void weft_launch_estimate(struct weft_cpu_launch *launch, const struct weft_work *work)
+{
+    struct weft_variant *variant = weft_variants_latest(work->prepared, &work->kernel);
+    const uint64_t *size = work->kernel.launch.global_size;
+    launch->work = &work->kernel;
+    launch->variant = variant;
+    launch->items = size[0] * size[1] * size[2];
+    atomic_init(&launch->lacked_memory, false);
+    uint64_t each = atomic_load_explicit(&variant->picoseconds_per_item, memory_order_relaxed);
+    uint64_t cost = variant->code.cost_per_item;
+    if (cost)
+        each = each ? smaller(each, product(cost, WORST_PICOSECONDS)) : product(cost, LIKELY_PICOSECONDS);
+    launch->estimate_ns = each ? product(each, launch->items) / 1000 : UINT64_MAX;
+}
+
+bool weft_launch_is_short(const struct weft_cpu_launch *launch, struct weft_seats seats)
+{
+    /* A range of few items cannot be spread over many threads. */
+    return launch->variant->code.cost_per_item &&
+           launch->estimate_ns <= SHORT_NS * smaller(seats.count, 1 + launch->items / WEFT_MAX_GROUP_SIZE);
+}
+
+/* One thread's view of a launch. */
+struct runner {
+    const struct weft_kernel_work *work;
+    const struct weft_cpu_variant *code;
+    const char *arguments;
+    char *scratch;
+    weft_fp_state fp_state;
+};
+
+static const char *rebase_local_arguments(const struct weft_kernel_work *work, char *copy, uint64_t base)
+{
+    memcpy(copy, work->arguments, work->info->argument_block_size);
+    for (uint32_t i = 0; i < work->info->argument_count; i++)
+        if (work->info->arguments[i].kind == WEFT_ARGUMENT_LOCAL)
+            *(uint64_t *)(void *)(copy + work->info->arguments[i].offset) += base;
+    return copy;
+}
+
+static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch)
+{
+    const struct weft_kernel_work *work = runner->work = launch->work;
+    uint64_t own = own_scratch(launch->variant, work), used = own + work->local_argument_bytes + LOCAL_SLACK;
+    if (!(runner->scratch = weft_thread_scratch(used + work->info->argument_block_size))) {
+        launch->lacked_memory = true;
+        return false;
+    }
+    runner->code = &launch->variant->code;
+    runner->arguments =
+        work->local_argument_bytes ? rebase_local_arguments(work, runner->scratch + used, own) : work->arguments;
+    runner->fp_state = weft_fp_enter();
+    return true;
+}
+
+/* Cuts off the partial groups at the range's far edges, which run with their own local size. */
+static void run_non_uniform_box(const struct runner *runner, const struct weft_box *box)
+{
+    struct weft_launch launch = runner->work->launch;
+    for (unsigned edges = 0; edges < 8; edges++) {
+        struct weft_box part = *box;
+        bool is_empty = false;
+        for (int d = 0; d < 3; d++) {
+            uint64_t rest = launch.global_size[d] % launch.enqueued_local_size[d], edge = launch.global_size[d] - rest;
+            bool at_edge = edges >> d & 1;
+            launch.local_size[d] = at_edge ? rest : launch.enqueued_local_size[d];
+            if (at_edge)
+                part.begin[d] = edge;
+            else
+                part.end[d] = smaller(part.end[d], edge);
+            is_empty |= part.begin[d] >= part.end[d];
+        }
+        if (!is_empty)
+            runner->code->entry(runner->arguments, &launch, &part, runner->scratch);
+    }
+}
+
+static void run_box(const struct runner *runner, const struct weft_box *box)
+{
+    if (runner->code->needs_groups && !weft_has_uniform_groups(&runner->work->launch))
+        run_non_uniform_box(runner, box);
+    else
+        runner->code->entry(runner->arguments, &runner->work->launch, box, runner->scratch);
+}
+
+static const uint64_t *cell_size(const struct weft_cpu_launch *launch)
+{
+    return launch->variant->code.needs_groups ? launch->work->launch.local_size : launch->variant->code.tile;
+}
+
+/* Runs the largest box that starts at cell `first` and ends by cell `end`, and returns how many cells it had. */
+static uint64_t run_cells(const struct runner *runner, const struct weft_cpu_launch *launch, uint64_t first,
+                          uint64_t end)
+{
+    const uint64_t *cells = launch->cells, *size = cell_size(launch), *global = launch->work->launch.global_size;
+    uint64_t row = first / cells[0], at[3] = {first % cells[0], row % cells[1], row / cells[1]};
+    uint64_t taken = 1;
+    bool is_whole = true;
+    struct weft_box box;
+    for (int d = 0; d < 3; d++) {
+        uint64_t count = is_whole ? smaller(cells[d] - at[d], (end - first) / taken) : 1;
+        is_whole &= count == cells[d];
+        taken *= count;
+        box.begin[d] = at[d] * size[d];
+        box.end[d] = at[d] + count == cells[d] ? global[d] : (at[d] + count) * size[d];
+    }
+    run_box(runner, &box);
+    return taken;
+}
+
+static uint64_t first_cell_of(const struct weft_cpu_launch *launch, unsigned unit)
+{
+    uint64_t total = launch->cells[0] * launch->cells[1] * launch->cells[2], units = launch->task.units;
+    return total / units * unit + total % units * unit / units;
+}
+
+static void run_units(struct weft_task *task, unsigned first_unit, unsigned end_unit)
+{
+    struct weft_cpu_launch *launch = (struct weft_cpu_launch *)task;
+    struct runner runner;
+    if (!begin_running(&runner, launch))
+        return;
+    for (uint64_t cell = first_cell_of(launch, first_unit), end = first_cell_of(launch, end_unit); cell < end;)
+        cell += run_cells(&runner, launch, cell, end);
+    weft_fp_leave(&runner.fp_state);
+}
+
+void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, const struct weft_job *job)
+{
+    uint64_t total = 1;
+    for (int d = 0; d < 3; d++)
+        total *= launch->cells[d] = (launch->work->launch.global_size[d] - 1) / cell_size(launch)[d] + 1;
+    bool is_guess = !launch->variant->code.cost_per_item;
+    uint64_t units = launch->estimate_ns / UNIT_NS + (is_guess ? seats.count * GUESSED_UNITS_PER_SEAT : 1);
+    units = smaller(smaller(units, total), seats.count > 1 ? smaller(seats.count * UNITS_PER_SEAT, WEFT_MAX_UNITS) : 1);
+    uint64_t width = smaller(smaller(launch->estimate_ns / SHARE_NS, seats.count), units);
+    width += !width;
+    /* Equal lanes keep each cell with the same thread while the estimate wavers. */
+    launch->task = (struct weft_task){.run = run_units,
+                                      .seats = seats,
+                                      .units = units < total ? units / width * width : units,
+                                      .width = width,
+                                      .may_grow = is_guess && units > width,
+                                      .job = weft_launch_is_short(launch, seats) ? NULL : job};
+}
+
+static void record_time(const struct weft_cpu_launch *launch, uint64_t busy_ns, unsigned launches)
+{
+    uint64_t each = product(busy_ns, 1000) / launch->items + 1;
+    atomic_store_explicit(&launch->variant->picoseconds_per_item, each, memory_order_relaxed);
+    weft_variants_credit(launch->variant, launch->work, busy_ns * launches);
+}
+
+static cl_int outcome(const struct weft_cpu_launch *launch)
+{
+    if (launch->lacked_memory)
+        return weft_fail(CL_OUT_OF_RESOURCES, "there was no memory for the work-groups of %s",
+                         launch->work->info->name);
+    return CL_SUCCESS;
+}
+
+cl_int weft_launch_conclude(struct weft_cpu_launch *launch)
+{
+    record_time(launch, launch->task.busy_ns, 1);
+    return outcome(launch);
+}
+
+static cl_int run_tiny(struct weft_cpu_launch *launch)
+{
+    struct runner runner;
+    if (!begin_running(&runner, launch))
+        return outcome(launch);
+    unsigned untimed = atomic_load_explicit(&launch->variant->untimed_runs, memory_order_relaxed) + 1;
+    atomic_store_explicit(&launch->variant->untimed_runs, untimed % TIMED_EVERY, memory_order_relaxed);
+    uint64_t began = untimed == TIMED_EVERY ? weft_now() : 0;
+    const uint64_t *size = launch->work->launch.global_size;
+    run_box(&runner, &(struct weft_box){.end = {size[0], size[1], size[2]}});
+    weft_fp_leave(&runner.fp_state);
+    if (began)
+        record_time(launch, weft_now() - began, TIMED_EVERY);
+    return CL_SUCCESS;
+}
+
+cl_int weft_launch_run(struct weft_cpu_launch *launch, struct weft_seats seats, const struct weft_job *job)
+{
+    if (launch->variant->code.cost_per_item && launch->estimate_ns < 2 * SHARE_NS)
+        return run_tiny(launch);
+    weft_launch_plan(launch, seats, job);
+    weft_executor_run(&launch->task);
+    return weft_launch_conclude(launch);
+}
