@@ -46,3 +46,10 @@ cl_device_type weft_device_type(cl_device_id device);
 
 /* The affinity domains by which the device can be partitioned. */
 cl_device_affinity_domain weft_affinity_domains(cl_device_id device);
+
+static inline cl_device_id weft_root_device(cl_device_id device)
+{
+    while (device->parent)
+        device = device->parent;
+    return device;
+}

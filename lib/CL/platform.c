@@ -42,6 +42,10 @@ WEFT_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info n
     case CL_PLATFORM_EXTENSIONS: return weft_reply_extension_names(out, everywhere, WEFT_FEATURE);
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return weft_reply_extension_versions(out, everywhere, WEFT_FEATURE);
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return WEFT_REPLY(out, cl_ulong, WEFT_TIMER_RESOLUTION_NS);
+    case CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR:
+        return WEFT_REPLY(out, cl_bitfield,
+                          CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR | CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR |
+                              CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR);
     default: return weft_unknown_query(name);
     }
 }

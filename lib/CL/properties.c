@@ -1,8 +1,5 @@
 #include "CL/properties.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 const cl_properties *weft_find_property(const cl_properties *list, cl_properties name)
 {
     for (; list && *list; list += 2)
@@ -30,9 +27,8 @@ cl_int weft_copy_properties(const cl_properties *list, cl_properties **copy, siz
     size_t count = 1;
     while (list[count - 1])
         count += 2;
-    if (!(*copy = malloc(count * sizeof *list)))
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to keep the properties");
-    memcpy(*copy, list, count * sizeof *list);
+    if (!(*copy = weft_duplicate(list, count * sizeof *list)))
+        return weft_no_memory();
     *length = count;
     return CL_SUCCESS;
 }

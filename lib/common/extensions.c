@@ -16,6 +16,19 @@ const struct weft_extension weft_extensions[] = {
     {"cl_khr_device_uuid", V(1, 0, 0), ALL},
     {"cl_khr_suggested_local_work_size", V(1, 0, 0), ALL},
 
+    {"cl_ext_buffer_device_address", V(1, 0, 2), ALL},
+    {"cl_ext_immutable_memory_objects", V(1, 0, 0), ALL},
+    {"cl_intel_unified_shared_memory", V(1, 1, 0), ALL},
+    {"cl_exp_tensor", V(0, 2, 1), ALL},
+    {"cl_pocl_content_size", V(1, 0, 0), ALL},
+    {"cl_pocl_svm_rect", V(0, 9, 0), ALL},
+
+    {"cl_khr_command_buffer", V(0, 9, 8), ALL},
+    {"cl_khr_command_buffer_mutable_dispatch", V(0, 9, 5), ALL},
+    {"cl_khr_command_buffer_multi_device", V(0, 9, 2), ALL},
+    {"cl_pocl_command_buffer_svm", V(0, 9, 0), ALL},
+    {"cl_pocl_command_buffer_host_buffer", V(0, 9, 0), ALL},
+
     {"cl_khr_byte_addressable_store", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_global_int32_base_atomics", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_global_int32_extended_atomics", V(1, 0, 0), ALL | LANGUAGE},

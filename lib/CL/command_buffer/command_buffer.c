@@ -36,7 +36,7 @@ static cl_int check_buffer_properties(const cl_command_buffer_properties_khr *pr
                                     CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR)
         return weft_fail(CL_INVALID_VALUE, "a property of the command buffer has unknown bits");
     for (cl_uint i = 1; i < queue_count && flags & CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR; i++)
-        if (queues[i]->device != queues[0]->device)
+        if (weft_root_device(queues[i]->device) != weft_root_device(queues[0]->device))
             return weft_fail(CL_INCOMPATIBLE_COMMAND_QUEUE_KHR, "different devices synchronise only through the host");
     return CL_SUCCESS;
 }
@@ -67,12 +67,12 @@ cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint queue_count, const cl_com
         return weft_null_with(error, err);
     cl_command_buffer_khr buffer = weft_object_create(sizeof *buffer, WEFT_COMMAND_BUFFER, destroy_buffer);
     if (!buffer)
-        return weft_fail_null(error, CL_OUT_OF_HOST_MEMORY, "no memory for the command buffer");
+        return weft_null_with(error, weft_no_memory());
     pthread_mutex_init(&buffer->lock, NULL);
     buffer->context = weft_retain(queues[0]->context);
     buffer->is_mutable = weft_property(properties, CL_COMMAND_BUFFER_FLAGS_KHR, 0) & CL_COMMAND_BUFFER_MUTABLE_KHR;
     if (!(buffer->queues = calloc(queue_count, sizeof *queues)))
-        return weft_created(buffer, weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the command buffer"), error);
+        return weft_created(buffer, weft_no_memory(), error);
     for (; buffer->queue_count < queue_count; buffer->queue_count++)
         buffer->queues[buffer->queue_count] = weft_retain(queues[buffer->queue_count]);
     return weft_created(buffer, weft_copy_properties(properties, &buffer->properties, &buffer->property_count), error);

@@ -228,7 +228,7 @@ cl_int clUpdateMutableCommandsKHR(cl_command_buffer_khr buffer, cl_uint count,
         return CL_SUCCESS;
     struct weft_update *updates = calloc(count, sizeof *updates);
     if (!updates)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the update");
+        return weft_no_memory();
 
     struct weft_plan *outdated = NULL;
     pthread_mutex_lock(&buffer->lock);

@@ -51,7 +51,7 @@ cl_int weft_begin_node(const struct weft_recording *recording, cl_command_type t
 
     cl_mutable_command_khr node = *begun = weft_object_create(sizeof *node, WEFT_MUTABLE_COMMAND, destroy_node);
     if (!node || (recording->waits && !(node->waits = calloc(recording->wait_count, sizeof *node->waits))))
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to record the command");
+        return weft_no_memory();
     node->buffer = buffer;
     node->type = type;
     node->queue_index = queue_index;
@@ -74,7 +74,7 @@ static cl_int append(cl_command_buffer_khr buffer, cl_mutable_command_khr node)
         size_t capacity = 2 * buffer->capacity + 8;
         cl_mutable_command_khr *nodes = reallocarray(buffer->nodes, capacity, sizeof *nodes);
         if (!nodes)
-            return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to record the command");
+            return weft_no_memory();
         buffer->nodes = nodes;
         buffer->capacity = capacity;
     }

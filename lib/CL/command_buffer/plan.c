@@ -115,7 +115,7 @@ static cl_int create_sequence(struct planner *planner, size_t index)
         weft_command_create(planner->buffer->queues[stage->lane], CL_COMMAND_COMMAND_BUFFER_KHR,
                             sizeof *sequence + 2 * tally->members * sizeof(void *), tally->accesses);
     if (!sequence)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the plan");
+        return weft_no_memory();
     sequence->members = (struct weft_command **)(sequence->steps + tally->members);
     sequence->command.destroy = destroy_sequence;
     stage->command = &sequence->command;
@@ -192,7 +192,7 @@ cl_int weft_make_plan(cl_command_buffer_khr buffer, struct weft_plan **made)
 {
     struct weft_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the plan");
+        return weft_no_memory();
     size_t most_stages = buffer->count + 1;
     plan->refs = 1;
     plan->lane_count = buffer->queue_count;
@@ -205,7 +205,7 @@ cl_int weft_make_plan(cl_command_buffer_khr buffer, struct weft_plan **made)
                               .tallies = calloc(most_stages, sizeof *planner.tallies)};
     cl_int err = plan->stages && plan->follows && planner.stage_of_node && planner.lanes && planner.tallies
                      ? fill_plan(&planner)
-                     : weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the plan");
+                     : weft_no_memory();
     free(planner.stage_of_node);
     free(planner.lanes);
     free(planner.tallies);

@@ -1,6 +1,7 @@
 /* Enqueues a command buffer's plan. */
 #include "CL/command_buffer/command_buffer.h"
 #include "CL/command_buffer/plan.h"
+#include "CL/queue/event.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 static cl_int submit_marker(cl_command_queue queue, const struct weft_enqueue *how)
 {
     struct weft_command *command = weft_command_create(queue, CL_COMMAND_COMMAND_BUFFER_KHR, sizeof *command, 0);
-    return command ? weft_submit(queue, command, how) : weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the replay");
+    return command ? weft_submit(queue, command, how) : weft_no_memory();
 }
 
 /* The events of one replay in stages: a marker's for each queue, then one for each stage. */
@@ -32,6 +33,17 @@ static cl_int submit_stage(const struct replay *replay, size_t index)
     return weft_submit(replay->queues[stage->lane], weft_command_retain(stage->command), &how);
 }
 
+/* A replay has times only if all of its queues keep them, so one that does not speaks for the rest. */
+static void describe_whole(const struct replay *replay, cl_event event)
+{
+    cl_event opener = replay->events[0];
+    for (cl_uint i = 1; i < replay->plan->lane_count; i++)
+        if (!(replay->queues[i]->flags & CL_QUEUE_PROFILING_ENABLE))
+            opener = replay->events[i];
+    event->opener = weft_retain(opener);
+    event->spans_queues = replay->plan->lane_count > 1;
+}
+
 /* Markers before and after the stages make the replay one command in the order of each of its queues. */
 static cl_int submit_stages(const struct replay *replay, const struct weft_enqueue *how)
 {
@@ -47,6 +59,8 @@ static cl_int submit_stages(const struct replay *replay, const struct weft_enque
     for (cl_uint i = queue_count; i-- > 0 && err == CL_SUCCESS;)
         err = submit_marker(replay->queues[i], &(struct weft_enqueue){stage_count, replay->events + queue_count,
                                                                       i ? NULL : how->event, false});
+    if (err == CL_SUCCESS && how->event)
+        describe_whole(replay, *how->event);
     return err;
 }
 
@@ -57,7 +71,7 @@ static cl_int submit_plan(const struct weft_plan *plan, const cl_command_queue *
     size_t event_count = plan->lane_count + plan->stage_count;
     cl_event *events = calloc(event_count + 2 * (size_t)plan->lane_count, sizeof *events);
     if (!events)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the replay");
+        return weft_no_memory();
     cl_int err = submit_stages(&(struct replay){plan, queues, events, events + event_count}, how);
     for (size_t i = 0; i < event_count && events[i]; i++)
         clReleaseEvent(events[i]);

@@ -1,4 +1,5 @@
 /* clGetDeviceInfo. Each function answers the queries on one subject and hands the rest to the next. */
+#include "CL/command_buffer/command_buffer.h"
 #include "CL/context.h"
 #include "CL/device/capabilities.h"
 #include "CL/mem.h"
@@ -16,6 +17,47 @@ static cl_int reply_sub_group_sizes(const struct weft_reply *out, unsigned sizes
     for (; sizes; sizes &= sizes - 1)
         list[count++] = sizes & -sizes;
     return weft_reply_bytes(out, list, count * sizeof *list);
+}
+
+static cl_int command_buffer_info(cl_device_id device, cl_device_info name, const struct weft_reply *out)
+{
+    switch (name) {
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+        return WEFT_REPLY(
+            out, cl_bitfield,
+            CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR |
+                CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR |
+                (has(device, "__opencl_c_device_enqueue") ? CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR : 0));
+    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
+        return WEFT_REPLY(out, cl_bitfield, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
+    case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return WEFT_REPLY(out, cl_bitfield, 0);
+    case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: return WEFT_REPLY(out, cl_bitfield, WEFT_UPDATABLE_FIELDS);
+    case CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: return WEFT_REPLY(out, cl_uint, 1);
+    case CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: return WEFT_REPLY(out, cl_device_id, weft_root_device(device));
+    default: return weft_unknown_query(name);
+    }
+}
+
+/* USM is shared as closely as SVM is. */
+static cl_int usm_info(cl_device_id device, cl_device_info name, const struct weft_reply *out)
+{
+    cl_device_svm_capabilities svm = device->driver->svm;
+    cl_bitfield shared = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
+    if (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
+        shared |= CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL;
+    if (svm & CL_DEVICE_SVM_ATOMICS)
+        shared |=
+            CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+    switch (name) {
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: return WEFT_REPLY(out, cl_bitfield, shared);
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+        return WEFT_REPLY(out, cl_bitfield, shared | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL);
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+        return WEFT_REPLY(out, cl_bitfield, svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ? shared : 0);
+    default: return command_buffer_info(device, name, out);
+    }
 }
 
 static cl_int extension_info(cl_device_id device, cl_device_info name, const struct weft_reply *out)
@@ -39,7 +81,7 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
         return WEFT_REPLY(out, cl_device_integer_dot_product_acceleration_properties_khr, {0});
-    default: return weft_unknown_query(name);
+    default: return usm_info(device, name, out);
     }
 }
 

@@ -26,7 +26,7 @@ cl_int weft_allocate(const struct weft_allocation *wanted, void **pointer)
                          wanted->range.size);
     struct weft_allocation *allocation = malloc(sizeof *allocation);
     if (!allocation)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to list the allocation");
+        return weft_no_memory();
     *allocation = *wanted;
     if (allocation->alignment < WEFT_MAX_ALIGNMENT)
         allocation->alignment = WEFT_MAX_ALIGNMENT;
@@ -43,7 +43,7 @@ cl_int weft_allocate(const struct weft_allocation *wanted, void **pointer)
     if (!listed) {
         free_memory(allocation);
         free(allocation);
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to list the allocation");
+        return weft_no_memory();
     }
     weft_retain(wanted->context);
     weft_retain(wanted->device);

@@ -18,7 +18,7 @@ static struct weft_place place_in(const struct weft_copy *copy, size_t offset)
 static cl_int record_holders(struct weft_storage *storage, size_t begin, size_t end, uint64_t holders)
 {
     if (!weft_validity_set(&storage->validity, begin, end, holders))
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to record where the bytes are");
+        return weft_no_memory();
     return CL_SUCCESS;
 }
 

@@ -102,7 +102,7 @@ static cl_int submit_host_access(cl_command_queue queue, cl_command_type type, s
 {
     struct weft_command *command = weft_command_create(queue, type, sizeof *command, 1);
     if (!command)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the command");
+        return weft_no_memory();
     command->memory = &weft_host_memory;
     weft_command_access(command, access);
     return weft_submit(queue, command, how);
@@ -134,7 +134,7 @@ static void *enqueue_map(cl_command_queue queue, cl_command_type type, const str
         return weft_null_with(error, err);
     struct weft_mapping *mapping = malloc(sizeof *mapping);
     if (!mapping)
-        return weft_fail_null(error, CL_OUT_OF_HOST_MEMORY, "no memory for the mapping");
+        return weft_null_with(error, weft_no_memory());
     *mapping = *wanted;
     mapping->pointer = pointer += wanted->access.offset;
     if (!add_mapping(mem->storage, mapping)) {

@@ -142,7 +142,7 @@ cl_int weft_create_root(cl_context context, cl_mem_object_type type, cl_mem_flag
                         cl_mem *mem)
 {
     if (!(*mem = weft_new_mem(context, type, flags, size)))
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the object");
+        return weft_no_memory();
     if (flags & CL_MEM_USE_HOST_PTR)
         (*mem)->host_ptr = host_ptr;
     return weft_storage_create(*mem, flags & CL_MEM_COPY_HOST_PTR ? host_ptr : NULL, size);
@@ -153,7 +153,7 @@ cl_int weft_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags fla
 {
     cl_mem view = *mem = weft_new_mem(parent->context, type, flags, size);
     if (!view)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the object");
+        return weft_no_memory();
     view->parent = weft_retain(parent);
     view->storage = parent->storage;
     view->origin = parent->origin + origin;

@@ -39,7 +39,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
         return err;
     struct weft_command *command = weft_command_create(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, sizeof *command, count);
     if (!command)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the command");
+        return weft_no_memory();
     if (flags & CL_MIGRATE_MEM_OBJECT_HOST)
         command->memory = &weft_host_memory;
     for (cl_uint i = 0; i < count && err == CL_SUCCESS; i++)
@@ -67,7 +67,7 @@ static cl_int submit_for_range(cl_command_queue queue, cl_command_type type, con
     if (err != CL_SUCCESS)
         return err;
     struct weft_command *command = weft_command_create(queue, type, sizeof *command, 0);
-    return command ? weft_submit(queue, command, how) : weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the command");
+    return command ? weft_submit(queue, command, how) : weft_no_memory();
 }
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void **pointers, const size_t *sizes,

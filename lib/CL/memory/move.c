@@ -104,7 +104,7 @@ static cl_int build_host_copy(cl_command_queue queue, const struct weft_move *mo
         return weft_fail(CL_INVALID_VALUE, "the queue's device cannot reach an allocation in %s", foreign->name);
     struct host_copy *copy = weft_command_create(queue, move->type, sizeof *copy, 2);
     if (!copy)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the command");
+        return weft_no_memory();
     *command = &copy->command;
     copy->mover = foreign ? foreign : (*command)->memory;
     copy->to = transfer->to;
@@ -145,7 +145,7 @@ cl_int weft_build_move(cl_command_queue queue, const struct weft_move *move, str
 
     struct weft_command *built = weft_command_create(queue, move->type, sizeof *built, 2);
     if (!built)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the command");
+        return weft_no_memory();
     cl_int err = describe_transfer(queue, move, &built->work.transfer);
     if (err != CL_SUCCESS) {
         weft_command_release(built);

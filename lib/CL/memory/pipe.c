@@ -34,7 +34,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
         return weft_fail_null(error, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the pipe is larger than a device can allocate");
     cl_mem pipe = weft_new_mem(context, CL_MEM_OBJECT_PIPE, flags ? flags : PIPE_FLAGS, size);
     if (!pipe)
-        return weft_fail_null(error, CL_OUT_OF_HOST_MEMORY, "no memory for the pipe");
+        return weft_null_with(error, weft_no_memory());
     pipe->pipe.packet_size = packet_size;
     pipe->pipe.max_packets = max_packets;
     struct weft_pipe header = weft_pipe_header(max_packets);

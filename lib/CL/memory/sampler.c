@@ -27,7 +27,7 @@ static cl_sampler create_sampler(cl_context context, cl_properties normalized, c
         return weft_fail_null(error, CL_INVALID_VALUE, "a mode of the sampler is not a valid one");
     cl_sampler sampler = weft_object_create(sizeof *sampler, WEFT_SAMPLER, destroy_sampler);
     if (!sampler)
-        return weft_fail_null(error, CL_OUT_OF_HOST_MEMORY, "no memory for the sampler");
+        return weft_null_with(error, weft_no_memory());
     sampler->context = weft_retain(context);
     sampler->bits = (normalized ? WEFT_SAMPLER_NORMALIZED : 0) | (addressing - CL_ADDRESS_NONE) * ADDRESS_STEP |
                     (filter == CL_FILTER_LINEAR ? WEFT_SAMPLER_FILTER_LINEAR : WEFT_SAMPLER_FILTER_NEAREST);

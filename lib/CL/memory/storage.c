@@ -133,7 +133,7 @@ static cl_int store_contents(cl_mem owner, const void *contents, size_t size)
     if (err == CL_SUCCESS)
         err = to.memory->ops->copy(to.memory, &to, &from, size);
     if (err == CL_SUCCESS && storage->copy_count > 1 && !weft_validity_set(&storage->validity, 0, size, 1U << index))
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to record the contents");
+        return weft_no_memory();
     return err;
 }
 
@@ -151,7 +151,7 @@ cl_int weft_storage_create(cl_mem owner, const void *contents, size_t content_si
 
     struct weft_storage *storage = calloc(1, sizeof *storage + count * sizeof *storage->copies);
     if (!storage)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the object");
+        return weft_no_memory();
     owner->storage = storage;
     storage->owner = owner;
     storage->is_shared = shared;
@@ -163,7 +163,7 @@ cl_int weft_storage_create(cl_mem owner, const void *contents, size_t content_si
         storage->copies[i].memory = memories[i];
     }
     if (count > 1 && !weft_validity_init(&storage->validity, owner->size, owner->host_ptr != NULL))
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the object");
+        return weft_no_memory();
     return contents ? store_contents(owner, contents, content_size) : CL_SUCCESS;
 }
 
@@ -172,7 +172,7 @@ cl_int weft_storage_list_addresses(struct weft_storage *storage)
     storage->has_device_address = true;
     for (size_t i = 0; i < storage->copy_count; i++)
         if (storage->copies[i].address && !list_address(&storage->copies[i]))
-            return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory to list the buffer's address");
+            return weft_no_memory();
     return CL_SUCCESS;
 }
 

@@ -79,7 +79,7 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[],
     struct free_command *command =
         weft_command_create(queue, CL_COMMAND_SVM_FREE, sizeof *command + count * sizeof *pointers, 0);
     if (!command)
-        return weft_fail(CL_OUT_OF_HOST_MEMORY, "no memory for the command");
+        return weft_no_memory();
     command->queue = queue;
     command->function = function;
     command->data = data;

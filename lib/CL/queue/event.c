@@ -19,6 +19,7 @@ static void destroy_event(void *object)
         next = callback->next;
         free(callback);
     }
+    weft_release(event->opener);
     cl_command_queue queue = event->queue;
     void *owner = queue ? (void *)queue : event->context;
     free(queue ? atomic_exchange(&queue->spare_event, event) : event);
@@ -153,7 +154,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void 
         return weft_invalid(WEFT_EVENT);
     const struct weft_reply *out = &(struct weft_reply){capacity, value, size};
     switch (name) {
-    case CL_EVENT_COMMAND_QUEUE: return WEFT_REPLY(out, cl_command_queue, event->queue);
+    case CL_EVENT_COMMAND_QUEUE: return WEFT_REPLY(out, cl_command_queue, event->spans_queues ? NULL : event->queue);
     case CL_EVENT_CONTEXT: return WEFT_REPLY(out, cl_context, event->context);
     case CL_EVENT_COMMAND_TYPE: return WEFT_REPLY(out, cl_command_type, event->type);
     case CL_EVENT_REFERENCE_COUNT: return WEFT_REPLY(out, cl_uint, weft_api_refs(event));
@@ -171,14 +172,15 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t ca
 {
     if (!weft_is(event, WEFT_EVENT))
         return weft_invalid(WEFT_EVENT);
-    if (!event->queue || !(event->queue->flags & CL_QUEUE_PROFILING_ENABLE) || event->status != CL_COMPLETE)
+    cl_event first = event->opener ? event->opener : event;
+    if (!first->queue || !(first->queue->flags & CL_QUEUE_PROFILING_ENABLE) || event->status != CL_COMPLETE)
         return weft_fail(CL_PROFILING_INFO_NOT_AVAILABLE, "the event is not a completed command of a profiling queue");
     const struct weft_reply *out = &(struct weft_reply){capacity, value, size};
     switch (name) {
     /* A command is submitted as it is queued. */
     case CL_PROFILING_COMMAND_QUEUED:
-    case CL_PROFILING_COMMAND_SUBMIT: return WEFT_REPLY(out, cl_ulong, event->queued_at);
-    case CL_PROFILING_COMMAND_START: return WEFT_REPLY(out, cl_ulong, event->job.started);
+    case CL_PROFILING_COMMAND_SUBMIT: return WEFT_REPLY(out, cl_ulong, first->queued_at);
+    case CL_PROFILING_COMMAND_START: return WEFT_REPLY(out, cl_ulong, first->job.started);
     case CL_PROFILING_COMMAND_END:
     case CL_PROFILING_COMMAND_COMPLETE: return WEFT_REPLY(out, cl_ulong, event->job.ended);
     default: return weft_unknown_query(name);

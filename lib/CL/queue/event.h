@@ -32,6 +32,9 @@ struct _cl_event {
     bool is_streamed; /* Its driver keeps it in order with other such commands of its queue. */
     bool waits_for_all;
     uint64_t queued_at;
+    /* Of the marker that ends a replay in stages: the one that began it, and whether it had several queues. */
+    cl_event opener;
+    bool spans_queues;
 
     atomic_uint obstacles; /* Unmet dependencies, plus one until it is submitted. */
     atomic_bool is_doomed; /* A dependency failed. */

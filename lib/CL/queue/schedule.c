@@ -1,6 +1,7 @@
 /* The order of commands. An event counts its unmet dependencies; the thread that meets the last one starts it.
  * Events that become ready meanwhile wait on a list of that thread's, so a chain of any depth needs no recursion.
  * No application code runs here: callbacks are deferred. */
+#include "CL/memory/content_size.h"
 #include "CL/queue/event.h"
 
 #include <stdlib.h>
@@ -209,7 +210,8 @@ static cl_int schedule(cl_event event, struct weft_command *command, const struc
     enum weft_work_kind kind = command->work.kind;
     event->command = command;
     event->is_seen = how->event || how->blocking;
-    event->is_streamed = command->device->streams_keep_order && kind != WEFT_WORK_NONE && kind != WEFT_WORK_HOST;
+    event->is_streamed = command->device->streams_keep_order && kind != WEFT_WORK_NONE && kind != WEFT_WORK_HOST &&
+                         !weft_needs_content_size(command->accesses, command->access_count);
     event->waits_for_all = command->waits_for_all && !weft_queue_is_in_order(event->queue);
     event->job.work = &command->work;
     event->job.stream = event->queue->stream;

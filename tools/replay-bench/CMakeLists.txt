@@ -1,0 +1,2 @@
+add_executable(replay-bench main.c)
+target_link_libraries(replay-bench PRIVATE OpenCL)
