@@ -142,7 +142,7 @@ TEST(rectangle_copies_overlap_only_where_bytes_do)
 /* Large enough to be shared among threads and to bypass the cache, at addresses that suit neither. */
 TEST(large_transfers_keep_every_byte)
 {
-    enum { SIZE = (33 << 20) + 384, PATTERN = 128, ROW = 4099, PITCH = 4111, ROWS = 5000 };
+    enum { SIZE = (49 << 20) + 384, PATTERN = 128, ROW = 4099, PITCH = 4111, ROWS = 7000 };
     unsigned char *host = calloc(SIZE + 3, 1), *bytes = host + 3, *found = malloc(SIZE), pattern[PATTERN];
     for (size_t i = 0; i < PATTERN; i++)
         pattern[i] = i + 1;
@@ -164,6 +164,25 @@ TEST(large_transfers_keep_every_byte)
     RELEASE_MEMORY(from, to);
     free(found);
     free(host);
+}
+
+TEST(fills_keep_their_phase_at_any_address)
+{
+    enum { SIZE = 2560 };
+    static _Alignas(64) unsigned char host[SIZE + 128];
+    unsigned char pattern[128];
+    for (size_t i = 0; i < sizeof pattern; i++)
+        pattern[i] = i + 1;
+    for (size_t shift = 1; shift < 64; shift += 7)
+        for (size_t size = 1; size <= sizeof pattern; size *= 2) {
+            memset(host, 0, sizeof host);
+            cl_mem buffer = make_buffer(CL_MEM_USE_HOST_PTR, SIZE, host + shift);
+            OK(clEnqueueFillBuffer(queue, buffer, pattern, size, 0, SIZE - size, NO_EVENTS));
+            OK(clFinish(queue));
+            OK(clReleaseMemObject(buffer));
+            for (size_t i = 0; i < sizeof host; i++)
+                assert_int_equal(host[i], i - shift < SIZE - size ? pattern[(i - shift) % size] : 0);
+        }
 }
 
 static void *map(cl_mem buffer, cl_map_flags flags, size_t offset, size_t size, cl_int expected)
@@ -306,6 +325,7 @@ int main(void)
         cmocka_unit_test(ranges_cannot_wrap),
         cmocka_unit_test(rectangle_copies_overlap_only_where_bytes_do),
         cmocka_unit_test(large_transfers_keep_every_byte),
+        cmocka_unit_test(fills_keep_their_phase_at_any_address),
         cmocka_unit_test(maps_for_writing_cannot_overlap),
         cmocka_unit_test(host_pointers_are_used_in_place_at_any_alignment),
         cmocka_unit_test(read_only_pages_are_never_written),

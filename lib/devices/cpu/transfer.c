@@ -12,8 +12,8 @@
 enum {
     PART = 256 << 10, /* A multiple of every pattern size. */
     LINE = 64,
-    SMALLEST_STREAMED_TRAFFIC = 32 << 20,
-    SMALLEST_STREAMED_ROW = 1024,
+    SMALLEST_STREAMED_TRAFFIC = 48 << 20,
+    SMALLEST_LONG_ROW = 1024, /* Shorter ones do not repay streaming or a string instruction. */
 };
 
 static void stream_line(char *to, const void *from)
@@ -49,15 +49,20 @@ static void stream_copy(char *to, const char *from, size_t size)
 {
     size_t done = bytes_to_line(to);
     memcpy(to, from, done);
-    for (; size - done >= LINE; done += LINE)
-        stream_line(to + done, from + done);
+    /* Two halves side by side keep the prefetcher busy while one of them crosses into a new page. */
+    size_t half = (size - done) / (2 * LINE) * LINE;
+    for (size_t at = done; at < done + half; at += LINE) {
+        stream_line(to + at, from + at);
+        stream_line(to + at + half, from + at + half);
+    }
+    done += 2 * half;
     memcpy(to + done, from + done, size - done);
 }
 
 /* The pattern over and over, so that WEFT_MAX_PATTERN bytes can be read at any phase. */
 struct repeated_pattern {
     unsigned char bytes[2 * WEFT_MAX_PATTERN];
-    bool uniform;
+    bool is_one_byte, is_one_word; /* Whether it repeats after 1 byte, or after 8. */
 };
 
 static void repeat_pattern(struct repeated_pattern *repeated, const struct weft_transfer *fill)
@@ -65,12 +70,29 @@ static void repeat_pattern(struct repeated_pattern *repeated, const struct weft_
     memcpy(repeated->bytes, fill->pattern, fill->pattern_size);
     for (size_t size = fill->pattern_size; size < sizeof repeated->bytes; size *= 2)
         memcpy(repeated->bytes + size, repeated->bytes, size);
-    repeated->uniform = !memcmp(repeated->bytes, repeated->bytes + 1, fill->pattern_size);
+    repeated->is_one_byte = !memcmp(repeated->bytes, repeated->bytes + 1, fill->pattern_size);
+    repeated->is_one_word = !memcmp(repeated->bytes, repeated->bytes + sizeof(uint64_t), fill->pattern_size);
+}
+
+/* Returns how many bytes it filled. The string instruction does not read the lines that it replaces either, and unlike
+ * streaming stores it leaves in the cache what fits. */
+static size_t fill_words(char *to, const unsigned char *word, size_t size)
+{
+#ifdef __x86_64__
+    uint64_t value;
+    size_t count = size / sizeof value;
+    memcpy(&value, word, sizeof value);
+    __asm__ volatile("rep stosq" : "+D"(to), "+c"(count) : "a"(value) : "memory");
+    return size - size % sizeof value;
+#else
+    (void)to, (void)word, (void)size;
+    return 0;
+#endif
 }
 
 static void fill_row(char *to, const struct repeated_pattern *pattern, size_t size, bool stream)
 {
-    if (pattern->uniform && !stream) {
+    if (pattern->is_one_byte) {
         memset(to, pattern->bytes[0], size);
         return;
     }
@@ -78,6 +100,8 @@ static void fill_row(char *to, const struct repeated_pattern *pattern, size_t si
     memcpy(to, pattern->bytes, done);
     unsigned char block[WEFT_MAX_PATTERN];
     memcpy(block, pattern->bytes + done, sizeof block);
+    if (pattern->is_one_word && size >= SMALLEST_LONG_ROW)
+        done += fill_words(to + done, block, size - done);
     for (; size - done >= sizeof block; done += sizeof block) {
         if (stream) {
             stream_line(to + done, block);
@@ -125,7 +149,7 @@ void weft_cpu_transfer_run(const struct weft_transfer *transfer, size_t first, s
 
     while (left) {
         size_t size = row - at[0] < left ? row - at[0] : left;
-        bool stream_row = stream && size >= SMALLEST_STREAMED_ROW;
+        bool stream_row = stream && size >= SMALLEST_LONG_ROW;
         char *to = byte_at(&transfer->to, at);
         const char *from = fills ? NULL : byte_at(&transfer->from, at);
         if (fills)
