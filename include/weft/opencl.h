@@ -97,3 +97,14 @@ typedef cl_bitfield cl_device_kernel_clock_capabilities_khr;
 #define CL_DEVICE_SPIRV_EXTENSIONS_KHR 0x12BA
 #define CL_DEVICE_SPIRV_CAPABILITIES_KHR 0x12BB
 #endif
+
+#ifndef CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL
+#define CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL 0x418E
+#define CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL 0x418F
+extern cl_int clEnqueueReadGlobalVariableINTEL(cl_command_queue queue, cl_program program, const char *name,
+                                               cl_bool blocking, size_t size, size_t offset, void *pointer,
+                                               cl_uint wait_count, const cl_event *waits, cl_event *event);
+extern cl_int clEnqueueWriteGlobalVariableINTEL(cl_command_queue queue, cl_program program, const char *name,
+                                                cl_bool blocking, size_t size, size_t offset, const void *pointer,
+                                                cl_uint wait_count, const cl_event *waits, cl_event *event);
+#endif

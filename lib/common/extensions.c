@@ -29,6 +29,14 @@ const struct weft_extension weft_extensions[] = {
     {"cl_pocl_command_buffer_svm", V(0, 9, 0), ALL},
     {"cl_pocl_command_buffer_host_buffer", V(0, 9, 0), ALL},
 
+    {"cl_khr_il_program", V(1, 0, 0), ALL},
+    {"cl_khr_spirv_queries", V(1, 0, 0), ALL},
+    {"cl_khr_spirv_extended_debug_info", V(1, 0, 0), ALL},
+    {"cl_khr_spirv_linkonce_odr", V(1, 0, 0), ALL},
+    {"cl_khr_spirv_no_integer_wrap_decoration", V(1, 0, 0), ALL},
+    {"cl_intel_spirv_subgroups", V(1, 0, 0), ALL},
+    {"cl_intel_devicelib_assert", V(1, 0, 0), ALL},
+
     {"cl_khr_byte_addressable_store", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_global_int32_base_atomics", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_global_int32_extended_atomics", V(1, 0, 0), ALL | LANGUAGE},

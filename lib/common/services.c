@@ -2,6 +2,8 @@
 
 #include "common/printf_record.h"
 
+#include <setjmp.h>
+
 static const char *host_string(void *context, uint64_t address)
 {
     (void)context;
@@ -15,4 +17,24 @@ static int print(const uint64_t *record)
     return fflush(stdout) == 0 && printed ? 0 : -1;
 }
 
-const struct weft_kernel_services weft_basic_services = {.print = print};
+/* A kernel's frames hold nothing that would need releasing. */
+static _Thread_local jmp_buf *trap_exit;
+
+static void trap(void)
+{
+    _longjmp(*trap_exit, 1);
+}
+
+bool weft_run_entry(weft_cpu_entry *entry, const void *arguments, const struct weft_launch *launch,
+                    const struct weft_box *box, void *scratch)
+{
+    jmp_buf here;
+    if (_setjmp(here))
+        return false;
+    trap_exit = &here;
+    entry(arguments, launch, box, scratch);
+    trap_exit = NULL;
+    return true;
+}
+
+const struct weft_kernel_services weft_basic_services = {.print = print, .trap = trap};

@@ -40,11 +40,21 @@ struct weft_call {
 struct weft_kernel_services {
     /* Prints a record (printf_record.h), and returns what printf does. */
     int (*print)(const weft_u64 *record);
+    /* Does not return. */
+    void (*trap)(void);
     /* Returns what the call's function does. Only kernels whose reflection says that they enqueue use it. */
     weft_u64 (*serve)(const struct weft_kernel_services *services, const struct weft_call *call);
 };
 
 #ifndef __OPENCL_C_VERSION__
+#include "kernel_abi.h"
+
+#include <stdbool.h>
+
 /* For kernels that enqueue nothing. */
 extern const struct weft_kernel_services weft_basic_services;
+
+/* Calls a kernel's entry point. Returns false if a work-item trapped, which abandons the rest of the box. */
+bool weft_run_entry(weft_cpu_entry *entry, const void *arguments, const struct weft_launch *launch,
+                    const struct weft_box *box, void *scratch);
 #endif

@@ -14,11 +14,8 @@ const struct weft_pass weft_program_passes[] = {
 };
 
 const struct weft_pass weft_lowering_passes[] = {
-    {"select-kernel", weft_select_kernel},
-    {"lower-atomics", weft_lower_atomics},
-    {"lower-printf", weft_lower_printf},
-    {"link-builtins", weft_link_builtins},
-    {0},
+    {"select-kernel", weft_select_kernel}, {"lower-atomics", weft_lower_atomics}, {"lower-printf", weft_lower_printf},
+    {"lower-traps", weft_lower_traps},     {"link-builtins", weft_link_builtins}, {0},
 };
 
 static const struct weft_pass cpu_entry_passes[] = {

@@ -9,3 +9,8 @@ foreach(source IN LISTS sources)
     set_tests_properties(api/${name} PROPERTIES TIMEOUT 300)
     weft_use_this_build(api/${name})
 endforeach()
+
+file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/spirv/modules/*.spvasm
+     ${PROJECT_SOURCE_DIR}/tests/spirv/refused/capability.spvasm)
+weft_assemble_spirv(test_spirv ${modules})
+target_compile_definitions(test_spirv PRIVATE SPIRV_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/spirv")

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static cl_int locate(cl_command_queue queue, const struct weft_region *region, struct weft_place *place)
+cl_int weft_locate(cl_command_queue queue, const struct weft_region *region, struct weft_place *place)
 {
     *place = (struct weft_place){region->pointer, region->row_pitch, region->slice_pitch, &weft_host_memory};
     struct weft_allocation allocation;
@@ -119,9 +119,9 @@ static cl_int build_host_copy(cl_command_queue queue, const struct weft_move *mo
 
 static cl_int describe_transfer(cl_command_queue queue, const struct weft_move *move, struct weft_transfer *transfer)
 {
-    cl_int err = locate(queue, &move->to, &transfer->to);
+    cl_int err = weft_locate(queue, &move->to, &transfer->to);
     if (err == CL_SUCCESS && !move->pattern_size)
-        err = locate(queue, &move->from, &transfer->from);
+        err = weft_locate(queue, &move->from, &transfer->from);
     if (err != CL_SUCCESS)
         return err;
     memcpy(transfer->extent, move->extent, sizeof transfer->extent);

@@ -52,6 +52,9 @@ cl_int weft_describe_pointer_fill(struct weft_move *move, cl_command_type type, 
 cl_int weft_describe_pointer_rectangle_fill(struct weft_move *move, void *to, struct weft_rectangle in_to,
                                             const size_t *extent, const void *pattern, size_t pattern_size);
 
+/* Where a region is for the device of a queue. */
+cl_int weft_locate(cl_command_queue queue, const struct weft_region *region, struct weft_place *place);
+
 /* The command that does the move on the device of a valid queue. */
 cl_int weft_build_move(cl_command_queue queue, const struct weft_move *move, struct weft_command **command);
 

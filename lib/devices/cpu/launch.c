@@ -73,6 +73,7 @@ void weft_launch_estimate(struct weft_cpu_launch *launch, const struct weft_work
     launch->variant = variant;
     launch->items = size[0] * size[1] * size[2];
     atomic_init(&launch->lacked_memory, false);
+    atomic_init(&launch->trapped, false);
     uint64_t each = atomic_load_explicit(&variant->picoseconds_per_item, memory_order_relaxed);
     uint64_t cost = variant->code.cost_per_item;
     if (cost)
@@ -93,6 +94,7 @@ struct runner {
     const struct weft_cpu_variant *code;
     const char *arguments;
     char *scratch;
+    atomic_bool *trapped;
     weft_fp_state fp_state;
 };
 
@@ -113,11 +115,18 @@ static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch)
         launch->lacked_memory = true;
         return false;
     }
+    runner->trapped = &launch->trapped;
     runner->code = &launch->variant->code;
     runner->arguments =
         work->local_argument_bytes ? rebase_local_arguments(work, runner->scratch + used, own) : work->arguments;
     runner->fp_state = weft_fp_enter();
     return true;
+}
+
+static void run_entry(const struct runner *runner, const struct weft_launch *launch, const struct weft_box *box)
+{
+    if (!*runner->trapped && !weft_run_entry(runner->code->entry, runner->arguments, launch, box, runner->scratch))
+        *runner->trapped = true;
 }
 
 /* Cuts off the partial groups at the range's far edges, which run with their own local size. */
@@ -138,7 +147,7 @@ static void run_non_uniform_box(const struct runner *runner, const struct weft_b
             is_empty |= part.begin[d] >= part.end[d];
         }
         if (!is_empty)
-            runner->code->entry(runner->arguments, &launch, &part, runner->scratch);
+            run_entry(runner, &launch, &part);
     }
 }
 
@@ -147,7 +156,7 @@ static void run_box(const struct runner *runner, const struct weft_box *box)
     if (runner->code->needs_groups && !weft_has_uniform_groups(&runner->work->launch))
         run_non_uniform_box(runner, box);
     else
-        runner->code->entry(runner->arguments, &runner->work->launch, box, runner->scratch);
+        run_entry(runner, &runner->work->launch, box);
 }
 
 static const uint64_t *cell_size(const struct weft_cpu_launch *launch)
@@ -223,6 +232,9 @@ static cl_int outcome(const struct weft_cpu_launch *launch)
     if (launch->lacked_memory)
         return weft_fail(CL_OUT_OF_RESOURCES, "there was no memory for the work-groups of %s",
                          launch->work->info->name);
+    if (launch->trapped)
+        return weft_fail(CL_OUT_OF_RESOURCES, "%s was stopped by a trap or a failed assertion",
+                         launch->work->info->name);
     return CL_SUCCESS;
 }
 
@@ -245,7 +257,7 @@ static cl_int run_tiny(struct weft_cpu_launch *launch)
     weft_fp_leave(&runner.fp_state);
     if (began)
         record_time(launch, weft_now() - began, TIMED_EVERY);
-    return CL_SUCCESS;
+    return outcome(launch);
 }
 
 cl_int weft_launch_run(struct weft_cpu_launch *launch, struct weft_seats seats, const struct weft_job *job)

@@ -15,3 +15,6 @@ bool weft_is_lowered(const char *name);
 /* Removes the addresses of functions that blocks leave behind: an enqueued block's kernel is named by a string instead.
  * This one runs on the whole program, before its kernels and variables are listed. */
 bool weft_lower_blocks(struct weft_unit *unit);
+
+/* Makes traps on a CPU call __weft_trap, which fails the command. */
+bool weft_lower_traps(struct weft_unit *unit);

@@ -122,6 +122,15 @@ LLVMValueRef spirv_variable(struct spirv_reader *r, LLVMTypeRef type)
     return variable;
 }
 
+LLVMValueRef spirv_constant_data(struct spirv_reader *r, LLVMValueRef contents)
+{
+    LLVMValueRef data = LLVMAddGlobalInAddressSpace(r->module, LLVMTypeOf(contents), "spirv.data", WEFT_SPACE_CONSTANT);
+    LLVMSetLinkage(data, LLVMPrivateLinkage);
+    LLVMSetGlobalConstant(data, true);
+    LLVMSetInitializer(data, contents);
+    return data;
+}
+
 LLVMValueRef spirv_in_memory(struct spirv_reader *r, LLVMValueRef value)
 {
     LLVMValueRef variable = spirv_variable(r, LLVMTypeOf(value));

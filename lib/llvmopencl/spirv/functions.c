@@ -103,6 +103,8 @@ static void read_blocks(struct spirv_reader *r)
 void spirv_read_function(struct spirv_reader *r)
 {
     struct spirv_entry *entry = r->now.result;
+    if (spirv_supply_assert_handler(r, entry))
+        return;
     if (entry->type->count)
         spirv_open(r, entry->parameters[entry->type->count - 1]->words);
     open_next(r);

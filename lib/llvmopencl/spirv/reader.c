@@ -231,6 +231,7 @@ static void read_bodies(struct spirv_reader *r)
         if (r->now.opcode == SpvOpFunction) {
             spirv_open(r, words);
             spirv_read_function(r);
+            pass_over_body(r);
         }
     }
 }

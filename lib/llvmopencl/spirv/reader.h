@@ -251,6 +251,7 @@ LLVMValueRef spirv_resize(struct spirv_reader *r, LLVMValueRef integers, LLVMTyp
 LLVMValueRef spirv_is_nonzero(struct spirv_reader *r, LLVMValueRef integer);
 LLVMValueRef spirv_to_space(struct spirv_reader *r, LLVMValueRef pointer, enum weft_address_space space);
 LLVMValueRef spirv_variable(struct spirv_reader *r, LLVMTypeRef type);
+LLVMValueRef spirv_constant_data(struct spirv_reader *r, LLVMValueRef contents);
 LLVMValueRef spirv_in_memory(struct spirv_reader *r, LLVMValueRef value);
 LLVMAttributeRef spirv_attribute(struct spirv_reader *r, const char *name, uint64_t value);
 LLVMAttributeRef spirv_type_attribute(struct spirv_reader *r, const char *name, LLVMTypeRef type);
@@ -298,6 +299,9 @@ void spirv_claim_name(struct spirv_reader *r, const char *name);
 void spirv_declare_function(struct spirv_reader *r);
 void spirv_read_function(struct spirv_reader *r);
 LLVMValueRef spirv_read_call(struct spirv_reader *r);
+
+/* asserts.c: returns false if the function is another. */
+bool spirv_supply_assert_handler(struct spirv_reader *r, const struct spirv_entry *function);
 
 /* flow.c */
 void spirv_finish_phis(struct spirv_reader *r);

@@ -84,10 +84,7 @@ static LLVMValueRef function_variable(struct spirv_reader *r, const struct spirv
         LLVMBuildMemSet(r->builder, variable, LLVMConstNull(r->i8), size, LLVMGetAlignment(variable));
         return variable;
     }
-    LLVMValueRef original = LLVMAddGlobalInAddressSpace(r->module, type->llvm, "spirv.initial", WEFT_SPACE_CONSTANT);
-    LLVMSetLinkage(original, LLVMPrivateLinkage);
-    LLVMSetGlobalConstant(original, true);
-    LLVMSetInitializer(original, initializer);
+    LLVMValueRef original = spirv_constant_data(r, initializer);
     align(r, original, type);
     LLVMBuildMemCpy(r->builder, variable, LLVMGetAlignment(variable), original, LLVMGetAlignment(original), size);
     return variable;
