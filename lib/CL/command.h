@@ -14,6 +14,8 @@ struct weft_command {
     bool waits_for_all; /* In an out-of-order queue, it waits for every earlier command. */
     /* Optional. Lets go of what the embedding struct holds, once the accesses are released. */
     void (*destroy)(struct weft_command *command);
+    /* Optional. Starts the job in place of the driver, which then never runs the work on the caller's thread. */
+    void (*start)(struct weft_command *command, struct weft_job *job);
     /* Made coherent in `memory` when the dependencies are met. The builder retains each `mem`. */
     struct weft_access *accesses;
     size_t access_count;

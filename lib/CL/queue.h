@@ -13,6 +13,7 @@ struct _cl_command_queue {
     size_t property_count;
     struct weft_stream *stream;
     cl_command_queue prev, next; /* In the list of all queues. */
+    bool is_default;             /* It is its device's default queue in its context. The list's lock guards this. */
     bool is_stranded; /* This process is a child of fork(), and the parent kept the queue's unfinished commands. */
     /* The memory of a dead event and of a dead command, so that the next ones allocate nothing. */
     _Atomic(cl_event) spare_event;
@@ -28,6 +29,9 @@ struct _cl_command_queue {
 /* Checks that the handle is a queue that the host may submit to. */
 #define weft_check_queue(queue) \
     (weft_is(queue, WEFT_QUEUE) && !((queue)->flags & CL_QUEUE_ON_DEVICE) ? CL_SUCCESS : weft_invalid(WEFT_QUEUE))
+
+/* NULL if there is none. The result is not retained. */
+cl_command_queue weft_default_device_queue(cl_context context, cl_device_id device);
 
 static inline bool weft_queue_is_in_order(cl_command_queue queue)
 {

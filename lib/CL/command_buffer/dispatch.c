@@ -48,6 +48,8 @@ static bool has_all_arguments(cl_kernel kernel)
 static cl_int build(cl_mutable_command_khr node, struct weft_dispatch *dispatch, struct weft_command **command)
 {
     hold_arguments(dispatch);
+    if (dispatch->arguments->info->enqueues)
+        return weft_fail(CL_INVALID_OPERATION, "a kernel that enqueues kernels cannot be recorded");
     if (node->buffer->is_mutable && node->launch.updatable & CL_MUTABLE_DISPATCH_ARGUMENTS_KHR &&
         !has_all_arguments(dispatch->arguments))
         return CL_SUCCESS;

@@ -3,6 +3,7 @@
 #include "CL/context.h"
 #include "CL/device/capabilities.h"
 #include "CL/mem.h"
+#include "CL/nested/family.h"
 #include "common/extensions.h"
 #include "common/image.h"
 
@@ -23,11 +24,10 @@ static cl_int command_buffer_info(cl_device_id device, cl_device_info name, cons
 {
     switch (name) {
     case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
-        return WEFT_REPLY(
-            out, cl_bitfield,
-            CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR |
-                CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR |
-                (has(device, "__opencl_c_device_enqueue") ? CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR : 0));
+        return WEFT_REPLY(out, cl_bitfield,
+                          CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
+                              CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR |
+                              CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR);
     case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
         return WEFT_REPLY(out, cl_bitfield, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
     case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return WEFT_REPLY(out, cl_bitfield, 0);
@@ -174,6 +174,7 @@ static cl_int memory_info(cl_device_id device, cl_device_info name, const struct
 static cl_int execution_info(cl_device_id device, cl_device_info name, const struct weft_reply *out)
 {
     const struct weft_device *driver = device->driver;
+    bool enqueues = has(device, "__opencl_c_device_enqueue");
     switch (name) {
     case CL_DEVICE_AVAILABLE: return WEFT_REPLY(out, cl_bool, !driver->lost);
     case CL_DEVICE_MAX_COMPUTE_UNITS: return WEFT_REPLY(out, cl_uint, driver->compute_units);
@@ -208,11 +209,16 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
         return WEFT_REPLY(out, cl_command_queue_properties,
                           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return WEFT_REPLY(out, cl_bitfield, 0);
+        return WEFT_REPLY(out, cl_bitfield,
+                          enqueues * (CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT));
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+        return WEFT_REPLY(out, cl_bitfield,
+                          enqueues * (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE));
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return WEFT_REPLY(out, cl_uint, 0);
+        return WEFT_REPLY(out, cl_uint, enqueues * WEFT_DEVICE_QUEUE_PREFERRED_SIZE);
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return WEFT_REPLY(out, cl_uint, enqueues * WEFT_DEVICE_QUEUE_MAX_SIZE);
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return WEFT_REPLY(out, cl_uint, enqueues * WEFT_MAX_DEVICE_QUEUES);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return WEFT_REPLY(out, cl_uint, enqueues * WEFT_MAX_DEVICE_EVENTS);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return WEFT_REPLY(out, size_t, WEFT_TIMER_RESOLUTION_NS);
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return WEFT_REPLY(out, cl_bool, CL_TRUE);
     default: return memory_info(device, name, out);

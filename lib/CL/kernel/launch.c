@@ -2,6 +2,7 @@
 #include "CL/kernel.h"
 
 #include "CL/instance.h"
+#include "CL/nested/family.h"
 #include "common/variant.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ struct reach {
 struct launch_command {
     struct weft_command command;
     cl_kernel kernel;
+    cl_command_queue default_queue; /* Not retained: kernels only compare it. */
     unsigned reach_count;
     struct reach reaches[];
 };
@@ -23,6 +25,11 @@ struct launch_command {
 static void destroy_launch(struct weft_command *command)
 {
     weft_release(((struct launch_command *)command)->kernel);
+}
+
+static void start_family(struct weft_command *command, struct weft_job *job)
+{
+    weft_family_start(command->device, job, ((struct launch_command *)command)->default_queue);
 }
 
 static void add_reach(struct launch_command *launch, const char *begin, size_t size, bool may_write)
@@ -166,6 +173,10 @@ cl_int weft_build_launch(cl_command_queue queue, cl_kernel kernel, const struct 
         return weft_no_memory();
     launch->kernel = weft_retain(kernel);
     launch->command.destroy = destroy_launch;
+    if (on->info->enqueues) {
+        launch->command.start = start_family;
+        launch->default_queue = weft_default_device_queue(queue->context, queue->device);
+    }
     if ((error = fill_launch(launch, on, range)))
         weft_command_release(&launch->command);
     else

@@ -1,7 +1,9 @@
 /* Creating and querying command queues, and what becomes of them in a child of fork(). */
 #include "CL/command.h"
+#include "CL/nested/family.h"
 #include "CL/properties.h"
 #include "CL/reply.h"
+#include "common/extensions.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -76,15 +78,59 @@ static void destroy_queue(void *object)
     free(queue);
 }
 
-static cl_int check_flags(cl_command_queue_properties flags)
+static bool has_device_queues(cl_device_id device)
 {
+    return weft_has_extension(device->driver->family, "__opencl_c_device_enqueue");
+}
+
+static cl_queue_properties size_of(cl_command_queue queue)
+{
+    return weft_property(queue->properties, CL_QUEUE_SIZE, WEFT_DEVICE_QUEUE_PREFERRED_SIZE);
+}
+
+/* With queues_lock held. */
+static cl_command_queue find_default(cl_context context, cl_device_id device)
+{
+    cl_command_queue queue;
+    DL_FOREACH (queues, queue)
+        if (queue->is_default && queue->context == context && queue->device == device && weft_api_refs(queue))
+            break;
+    return queue;
+}
+
+cl_command_queue weft_default_device_queue(cl_context context, cl_device_id device)
+{
+    weft_lock(&queues_lock);
+    cl_command_queue queue = find_default(context, device);
+    weft_unlock(&queues_lock);
+    return queue;
+}
+
+/* Asking for a second default queue gives the first again. */
+static cl_command_queue become_or_share_default(cl_command_queue queue)
+{
+    weft_lock(&queues_lock);
+    cl_command_queue first = find_default(queue->context, queue->device);
+    bool shares = first && weft_api_retain(first, WEFT_QUEUE) == CL_SUCCESS;
+    queue->is_default = !shares;
+    weft_unlock(&queues_lock);
+    if (shares)
+        weft_release(queue);
+    return shares ? first : queue;
+}
+
+static cl_int check_flags(cl_command_queue queue)
+{
+    cl_command_queue_properties flags = queue->flags;
     if (flags & ~(host_flags | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT))
         return weft_fail(CL_INVALID_VALUE, "0x%lx has bits that are not queue properties", (unsigned long)flags);
     if ((flags & CL_QUEUE_ON_DEVICE_DEFAULT && !(flags & CL_QUEUE_ON_DEVICE)) ||
         (flags & CL_QUEUE_ON_DEVICE && !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)))
         return weft_fail(CL_INVALID_VALUE, "a default queue must be on the device, and a queue there out of order");
-    if (flags & CL_QUEUE_ON_DEVICE)
+    if (flags & CL_QUEUE_ON_DEVICE && !has_device_queues(queue->device))
         return weft_fail(CL_INVALID_QUEUE_PROPERTIES, "the device has no queues of its own");
+    if (size_of(queue) > WEFT_DEVICE_QUEUE_MAX_SIZE)
+        return weft_fail(CL_INVALID_VALUE, "a queue on the device has at most %d bytes", WEFT_DEVICE_QUEUE_MAX_SIZE);
     return CL_SUCCESS;
 }
 
@@ -127,8 +173,10 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device, cl
     queue->device = weft_retain(device);
     queue->flags = flags;
     cl_int code = properties ? read_properties(queue, properties) : CL_SUCCESS;
-    if (!code && !(code = check_flags(queue->flags)))
+    if (!code && !(code = check_flags(queue)))
         code = open_queue(queue);
+    if (!code && queue->flags & CL_QUEUE_ON_DEVICE_DEFAULT)
+        queue = become_or_share_default(queue);
     return weft_created(queue, code, error);
 }
 
@@ -175,12 +223,22 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue queue)
 {
-    (void)queue;
     if (!weft_is(context, WEFT_CONTEXT))
         return weft_invalid(WEFT_CONTEXT);
     if (weft_context_device_index(context, device) < 0)
         return weft_fail(CL_INVALID_DEVICE, "the handle is not a device of the context");
-    return weft_fail(CL_INVALID_OPERATION, "the device has no queues of its own");
+    if (!has_device_queues(device))
+        return weft_fail(CL_INVALID_OPERATION, "the device has no queues of its own");
+    if (!weft_is(queue, WEFT_QUEUE) || !(queue->flags & CL_QUEUE_ON_DEVICE) || queue->context != context ||
+        queue->device != device)
+        return weft_fail(CL_INVALID_COMMAND_QUEUE, "the handle is not a queue on this device in this context");
+    weft_lock(&queues_lock);
+    cl_command_queue before = find_default(context, device);
+    if (before)
+        before->is_default = false;
+    queue->is_default = true;
+    weft_unlock(&queues_lock);
+    return CL_SUCCESS;
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t capacity, void *value,
@@ -196,8 +254,12 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name,
     case CL_QUEUE_PROPERTIES: return WEFT_REPLY(out, cl_command_queue_properties, queue->flags);
     case CL_QUEUE_PROPERTIES_ARRAY:
         return weft_reply_bytes(out, queue->properties, queue->property_count * sizeof *queue->properties);
-    case CL_QUEUE_DEVICE_DEFAULT: return WEFT_REPLY(out, cl_command_queue, NULL);
-    case CL_QUEUE_SIZE: return weft_fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+    case CL_QUEUE_DEVICE_DEFAULT:
+        return WEFT_REPLY(out, cl_command_queue, weft_default_device_queue(queue->context, queue->device));
+    case CL_QUEUE_SIZE:
+        if (!(queue->flags & CL_QUEUE_ON_DEVICE))
+            return weft_fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+        return WEFT_REPLY(out, cl_uint, size_of(queue));
     default: return weft_unknown_query(name);
     }
 }

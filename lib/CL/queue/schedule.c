@@ -118,7 +118,9 @@ static void start_command(cl_event event)
     }
     struct weft_device *device =
         command->work.kind == WEFT_WORK_HOST ? weft_host_device(event->queue->device) : command->device;
-    if (event->is_streamed)
+    if (command->start)
+        command->start(command, &event->job);
+    else if (event->is_streamed)
         start_streamed(event, device);
     else
         device->ops->start(device, &event->job);
@@ -255,7 +257,7 @@ static bool run_directly(cl_command_queue queue, const struct weft_work *work, b
 static bool try_at_once(cl_command_queue queue, const struct weft_command *command, const struct weft_enqueue *how,
                         cl_event event, cl_int *status)
 {
-    if (command->access_count && !queue->context->host_memory_only)
+    if (command->start || (command->access_count && !queue->context->host_memory_only))
         return false;
     for (cl_uint i = 0; i < how->wait_count; i++)
         if (how->waits[i]->status != CL_COMPLETE)
