@@ -51,6 +51,7 @@ const struct weft_extension weft_extensions[] = {
     {"cl_khr_integer_dot_product", V(2, 0, 0), ALL | LANGUAGE},
     {"cl_khr_expect_assume", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_kernel_clock", V(1, 0, 0), ALL | LANGUAGE},
+    {"cl_ext_cxx_for_opencl", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_3d_image_writes", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_depth_images", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_image2d_from_buffer", V(1, 0, 0), ALL | LANGUAGE},

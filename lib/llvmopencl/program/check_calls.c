@@ -51,15 +51,32 @@ static void find_recursion(struct weft_unit *unit, struct weft_node *caller)
     caller->mark = CLEARED;
 }
 
+static bool has_assembly(LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION_IN (instruction, function) {
+        LLVMValueRef assembly = LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
+        size_t length = 0;
+        if (assembly)
+            LLVMGetInlineAsmAsmString(assembly, &length);
+        /* An empty statement, which only holds back the optimiser, suits every device. */
+        if (length)
+            return true;
+    }
+    return false;
+}
+
 bool weft_check_calls(struct weft_unit *unit)
 {
     struct weft_graph graph = {0};
     FOR_EACH_FUNCTION (function, unit->module) {
         if (!weft_is_kernel(function))
             continue;
-        for (struct weft_node *node = weft_graph_reach_more(&graph, function); node; node = node->next_reached)
+        for (struct weft_node *node = weft_graph_reach_more(&graph, function); node; node = node->next_reached) {
             if (LLVMIsAGlobalObject(node->value) && !is_defined(node->value))
                 report(unit, node->value, "is not defined", function);
+            else if (LLVMIsAFunction(node->value) && has_assembly(node->value))
+                report(unit, node->value, "holds inline assembly, which Weft does not compile", function);
+        }
     }
     for (struct weft_node *node = graph.nodes; node; node = node->hh.next)
         if (node->mark == UNSEEN)

@@ -18,7 +18,7 @@ bool weft_drop_unused(struct weft_unit *unit);
 /* Moves program-scope variables into the block at __weft_program_variables(), and adds the kernel that fills it. */
 bool weft_lower_variables(struct weft_unit *unit);
 
-/* Refuses recursion, and functions and variables that are defined nowhere. */
+/* Refuses recursion, inline assembly, and functions and variables that are defined nowhere. */
 bool weft_check_calls(struct weft_unit *unit);
 
 /* Leaves only the unit's kernel and what it refers to. Of a lazily read module, it loads no more than that. */

@@ -1,0 +1,152 @@
+/* Whatever befalls the compiler, the application loses at most one build and notices nothing else. */
+#include "programs.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t child_signals;
+
+static void count_signal(int signal)
+{
+    (void)signal;
+    child_signals++;
+}
+
+static void assert_repetition_fails(const char *before, const char *repeated, size_t count, const char *text)
+{
+    char *source = test_malloc(strlen(before) + strlen(repeated) * count + 1), *end = stpcpy(source, before);
+    while (count--)
+        end = stpcpy(end, repeated);
+    assert_build_fails(source, NULL, CL_BUILD_PROGRAM_FAILURE, text);
+    test_free(source);
+    assert_int_equal(build_and_run(KERNEL_GIVING("7"), NULL), 7);
+}
+
+TEST(a_crash_is_a_build_error_and_is_no_childs)
+{
+    signal(SIGCHLD, count_signal);
+    assert_repetition_fails("#pragma clang __debug crash\n", "", 0, "the compiler crashed");
+    assert_int_equal(waitpid(-1, NULL, WNOHANG | __WALL), -1);
+    assert_int_equal(errno, ECHILD);
+    assert_int_equal(child_signals, 0);
+    signal(SIGCHLD, SIG_IGN);
+    assert_repetition_fails("#pragma clang __debug llvm_fatal_error\n", "", 0, "the compiler failed");
+    signal(SIGCHLD, SIG_DFL);
+}
+
+TEST(deep_nesting_is_refused)
+{
+    assert_repetition_fails("constant int x = ", "(", 100000, "nesting level exceeded");
+    assert_repetition_fails("constant int x = ", "~", 1000000, "nested too deeply");
+    assert_repetition_fails("#include __FILE__\n", "", 0, "nested too deeply");
+}
+
+TEST(a_macro_bomb_is_refused)
+{
+    assert_repetition_fails("#define A\n#define B A A A A A A A A A A A A A A A A A A A A A A A A A A A A A A A A\n"
+                            "#define C B B B B B B B B B B B B B B B B B B B B B B B B B B B B B B B B\n"
+                            "#define D C C C C C C C C C C C C C C C C C C C C C C C C C C C C C C C C\n",
+                            "D ", 100000, "limit");
+}
+
+/* The one process that this test has adopted. */
+static pid_t adopted_compiler(void)
+{
+    glob_t found;
+    assert_int_equal(glob("/proc/[0-9]*/stat", 0, NULL, &found), 0);
+    pid_t compiler = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        FILE *file = fopen(found.gl_pathv[i], "r");
+        char line[256] = "";
+        const char *name = file && fgets(line, sizeof line, file) ? strstr(line, "(weftc) ") : NULL;
+        if (name && strtol(name + strlen("(weftc) S"), NULL, 10) == getpid())
+            compiler = strtol(line, NULL, 10);
+        if (file)
+            fclose(file);
+    }
+    globfree(&found);
+    assert_true(compiler > 0);
+    return compiler;
+}
+
+static void *build_in_thread(void *program)
+{
+    return (void *)(intptr_t)clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+}
+
+TEST(a_killed_compiler_is_replaced)
+{
+    OK(clUnloadPlatformCompiler(platform));
+    assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    assert_build_fails("start a compiler", NULL, CL_BUILD_PROGRAM_FAILURE, "error");
+
+    /* While it is idle. */
+    pid_t compiler = adopted_compiler();
+    kill(compiler, SIGKILL);
+    assert_int_equal(waitpid(compiler, NULL, 0), compiler);
+    assert_build_fails("start another", NULL, CL_BUILD_PROGRAM_FAILURE, "unknown type name");
+
+    /* While a build waits for it. */
+    compiler = adopted_compiler();
+    kill(compiler, SIGSTOP);
+    cl_program program = make_program(KERNEL_GIVING("9"));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, build_in_thread, program), 0);
+    for (cl_build_status status = CL_BUILD_NONE; status == CL_BUILD_NONE; usleep(1000))
+        OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL));
+    kill(compiler, SIGKILL);
+    assert_int_equal(waitpid(compiler, NULL, 0), compiler);
+    void *result;
+    pthread_join(thread, &result);
+    OK((intptr_t)result);
+
+    /* It leaves by itself once its socket closes. */
+    compiler = adopted_compiler();
+    OK(clUnloadPlatformCompiler(platform));
+    int status;
+    assert_int_equal(waitpid(compiler, &status, 0), compiler);
+    assert_int_equal(status, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    assert_int_equal(result_of(program), 9);
+}
+
+TEST(threads_build_at_once)
+{
+    enum { THREADS = 12 };
+    cl_program programs[THREADS];
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        char source[128];
+        snprintf(source, sizeof source, KERNEL_GIVING("%d"), i);
+        programs[i] = make_program(source);
+        assert_int_equal(pthread_create(&threads[i], NULL, build_in_thread, programs[i]), 0);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        void *result;
+        pthread_join(threads[i], &result);
+        OK((intptr_t)result);
+        assert_int_equal(result_of(programs[i]), i);
+    }
+}
+
+int main(void)
+{
+    /* With no cache, every build reaches the compiler. */
+    setenv("WEFT_CACHE_DIR", "/dev/null/none", 1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crash_is_a_build_error_and_is_no_childs),
+        cmocka_unit_test(deep_nesting_is_refused),
+        cmocka_unit_test(a_macro_bomb_is_refused),
+        cmocka_unit_test(a_killed_compiler_is_replaced),
+        cmocka_unit_test(threads_build_at_once),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}
