@@ -1,6 +1,6 @@
 /* The cache saves time, and never changes a result. Each test has a folder of its own, with the cache inside. */
-#include "capture.h"
-#include "programs.h"
+#include "support/capture.h"
+#include "support/programs.h"
 
 #include <fcntl.h>
 #include <glob.h>

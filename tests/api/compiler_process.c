@@ -1,5 +1,5 @@
 /* Whatever befalls the compiler, the application loses at most one build and notices nothing else. */
-#include "programs.h"
+#include "support/programs.h"
 
 #include <errno.h>
 #include <glob.h>

@@ -1,5 +1,5 @@
 /* Separate compilation, linking and program binaries. */
-#include "programs.h"
+#include "support/programs.h"
 
 #include <stdio.h>
 

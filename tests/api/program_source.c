@@ -1,5 +1,5 @@
 /* Source and options as applications write them, and what a build says about bad ones. */
-#include "programs.h"
+#include "support/programs.h"
 
 #include <stdio.h>
 #include <string.h>
