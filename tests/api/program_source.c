@@ -104,9 +104,9 @@ TEST(program_variables_are_shared_by_kernels_and_not_by_programs)
                          "global struct { char tag; global int *count; constant int *step; } state;\n"
                          "global int counts[2] = {1, 100};\n"
                          "global int *global second = &counts[1];\n"
-                         "constant int *global step = &steps[1];\n"
-                         "kernel void add(void) { static global int calls; *second += *step + ++calls; state.step = "
-                         "step; }\n" KERNEL_GIVING("counts[1] + (state.step == &steps[1] ? 1000 : 0)");
+                         "constant int *global stride = &steps[1];\n"
+                         "kernel void add(void) { static global int calls; *second += *stride + ++calls; state.step = "
+                         "stride; }\n" KERNEL_GIVING("counts[1] + (state.step == &steps[1] ? 1000 : 0)");
     cl_program program = build_program(source, "-cl-std=CL2.0");
     cl_kernel add = clCreateKernel(program, "add", NULL);
     for (int i = 0; i < 2; i++)

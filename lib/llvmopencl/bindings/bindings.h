@@ -22,6 +22,7 @@ struct weft_clang_host {
     const struct weft_clang_file *(*find_file)(struct weft_clang_host *host, const char *path);
     /* `builtin` is the macro's name if the preprocessor itself defines it, and otherwise NULL. */
     void (*note_expansion)(struct weft_clang_host *host, const char *builtin);
+    void (*note_token)(struct weft_clang_host *host); /* Also for those that only macros see. */
 };
 
 /* Takes the arguments of clang -cc1. Opaque OpenCL types become plain pointers. Returns NULL on errors. */

@@ -115,6 +115,8 @@ struct GenerateIR : clang::ASTFrontendAction {
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef name) override
     {
         compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionWatcher>(host));
+        compiler.getPreprocessor().setTokenWatcher([this](const clang::Token &) { host->note_token(host); });
+        compiler.getPreprocessor().setPreprocessToken(true);
         std::unique_ptr<clang::CodeGenerator> consumer(clang::CreateLLVMCodeGen(
             compiler.getDiagnostics(), name, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
             compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context));

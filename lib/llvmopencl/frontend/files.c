@@ -7,6 +7,7 @@
 #include <uthash.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define IN_MEMORY UINT64_MAX /* As a device number. */
 
 struct weft_known_file {
     char *path;
@@ -16,30 +17,36 @@ struct weft_known_file {
     UT_hash_handle hh;
 };
 
-/* Drops "." and doubled slashes. ".." stays, since it depends on symbolic links. */
-static char *tidy_path(const char *path)
+/* Drops "." and doubled slashes. Among real files ".." depends on symbolic links, so it is resolved only on request. */
+static char *tidy_path(const char *path, bool resolves_parents)
 {
     char *tidy = weft_allocate(strlen(path) + 2, 1), *end = tidy;
     if (*path == '/')
         *end++ = '/';
-    while (*(path += strspn(path, "/"))) {
-        size_t length = strcspn(path, "/");
-        if (length != 1 || *path != '.') {
+    for (size_t length, depth = 0; *(path += strspn(path, "/")); path += length) {
+        length = strcspn(path, "/");
+        bool is_parent = length == 2 && weft_has_prefix(path, "..");
+        if (is_parent && depth && resolves_parents) {
+            char *slash = memrchr(tidy, '/', end - tidy);
+            end = !slash ? tidy : slash + (slash == tidy);
+            depth--;
+        } else if (length != 1 || *path != '.') {
             if (end > tidy && end[-1] != '/')
                 *end++ = '/';
             end = mempcpy(end, path, length);
+            depth += !is_parent;
         }
-        path += length;
     }
     if (end == tidy)
-        *end = '.';
+        *end++ = '.';
+    *end = 0;
     return tidy;
 }
 
 /* Returns the entry for `path`, and tells whether it had to be made. */
 static struct weft_known_file *enter(struct weft_files *files, const char *path, bool *is_new)
 {
-    char *tidy = tidy_path(path);
+    char *tidy = tidy_path(path, false);
     struct weft_known_file *known;
     HASH_FIND_STR(files->known, tidy, known);
     *is_new = !known;
@@ -77,12 +84,12 @@ static void add_in_memory(struct weft_files *files, const char *path, const stru
         return;
     known->exists = true;
     known->file = *file;
-    known->file.device = UINT64_MAX;
+    known->file.device = IN_MEMORY;
     known->file.inode = file->inode ? file->inode : HASH_COUNT(files->known);
     copy_text(&known->contents, file->is_folder ? weft_span_of_text(NULL) : file->contents);
     known->file.contents = weft_span_of_bytes(&known->contents);
 
-    char *parent = tidy_path(path), *slash = strrchr(parent, '/');
+    char *parent = tidy_path(path, false), *slash = strrchr(parent, '/');
     if (slash && slash > parent) {
         *slash = 0;
         add_in_memory(files, parent, &(struct weft_clang_file){.is_folder = true});
@@ -124,8 +131,14 @@ static void read_real_file(struct weft_files *files, struct weft_known_file *kno
 static const struct weft_clang_file *find_file(struct weft_clang_host *host, const char *path)
 {
     struct weft_files *files = (struct weft_files *)host;
+    char *resolved = tidy_path(path, true);
+    struct weft_known_file *known;
+    HASH_FIND_STR(files->known, resolved, known);
+    free(resolved);
+    if (known && known->file.device == IN_MEMORY)
+        return &known->file;
     bool is_new;
-    struct weft_known_file *known = enter(files, path, &is_new);
+    known = enter(files, path, &is_new);
     if (is_new && !weft_has_prefix(known->path, "/<"))
         read_real_file(files, known);
     return known->exists ? &known->file : NULL;
@@ -140,11 +153,17 @@ static void note_expansion(struct weft_clang_host *host, const char *builtin)
         files->influences->reads_clock = true;
 }
 
+static void note_token(struct weft_clang_host *host)
+{
+    if (++((struct weft_files *)host)->token_count > WEFT_MAX_TOKENS)
+        weft_give_up("the source and its macros come to more than the limit of %d tokens", WEFT_MAX_TOKENS);
+}
+
 void weft_files_open(struct weft_files *files, struct weft_unit *unit, const char *folder,
                      struct weft_influences *influences)
 {
     *files = (struct weft_files){
-        .host = {find_file, note_expansion},
+        .host = {find_file, note_expansion, note_token},
         .unit = unit,
         .influences = influences,
         .folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),

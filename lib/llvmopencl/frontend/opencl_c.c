@@ -33,6 +33,8 @@ static const char *const fixed_arguments[] = {
     "-fno-rtti",
     "-ferror-limit",
     "100",
+    /* Generated source may be one huge line, of which each message would hold a copy. */
+    "-fmessage-length=400",
     /* Applications often count a string's terminator in its length. */
     "-Wno-null-character",
 };
