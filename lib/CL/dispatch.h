@@ -5,6 +5,13 @@
 
 #define WEFT_EXPORT __attribute__((visibility("default")))
 
+/* For a function that calls through a pointer whose type differs from the callee's in ways that the ABI ignores. */
+#ifdef __clang__
+#define WEFT_CALLS_LOOSELY __attribute__((no_sanitize("function", "address")))
+#else
+#define WEFT_CALLS_LOOSELY __attribute__((no_sanitize("address")))
+#endif
+
 typedef void weft_function(void);
 
 /* The loader's table, which every object points to. */

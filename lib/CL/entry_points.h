@@ -1,6 +1,6 @@
 /* Every entry point. A file that includes this one first defines what to make of each kind of row:
  *   CORE(name)           has a slot of that name in the loader's table
- *   ABSENT(name)         has a slot, but belongs to an extension that Weft does not list
+ *   CORE_3_1(name, slot) has a slot that older headers lack
  *   EXTENSION(name)      is found by clGetExtensionFunctionAddressForPlatform
  *   ALIAS(name, target)  is an extension's name for a core function
  */
@@ -118,22 +118,23 @@ CORE(clSetProgramSpecializationConstant)
 CORE(clCreateBufferWithProperties)
 CORE(clCreateImageWithProperties)
 CORE(clSetContextDestructorCallback)
+CORE_3_1(clGetKernelSuggestedLocalWorkSize, SUGGESTED_LOCAL_SIZE_SLOT)
 
-ABSENT(clCreateFromGLBuffer)
-ABSENT(clCreateFromGLTexture2D)
-ABSENT(clCreateFromGLTexture3D)
-ABSENT(clCreateFromGLRenderbuffer)
-ABSENT(clGetGLObjectInfo)
-ABSENT(clGetGLTextureInfo)
-ABSENT(clEnqueueAcquireGLObjects)
-ABSENT(clEnqueueReleaseGLObjects)
-ABSENT(clGetGLContextInfoKHR)
-ABSENT(clCreateEventFromGLsyncKHR)
-ABSENT(clCreateFromGLTexture)
-ABSENT(clCreateFromEGLImageKHR)
-ABSENT(clEnqueueAcquireEGLObjectsKHR)
-ABSENT(clEnqueueReleaseEGLObjectsKHR)
-ABSENT(clCreateEventFromEGLSyncKHR)
+CORE(clCreateFromGLBuffer)
+CORE(clCreateFromGLTexture2D)
+CORE(clCreateFromGLTexture3D)
+CORE(clCreateFromGLRenderbuffer)
+CORE(clGetGLObjectInfo)
+CORE(clGetGLTextureInfo)
+CORE(clEnqueueAcquireGLObjects)
+CORE(clEnqueueReleaseGLObjects)
+CORE(clGetGLContextInfoKHR)
+CORE(clCreateEventFromGLsyncKHR)
+CORE(clCreateFromGLTexture)
+CORE(clCreateFromEGLImageKHR)
+CORE(clEnqueueAcquireEGLObjectsKHR)
+CORE(clEnqueueReleaseEGLObjectsKHR)
+CORE(clCreateEventFromEGLSyncKHR)
 
 EXTENSION(clIcdGetPlatformIDsKHR)
 EXTENSION(clIcdGetFunctionAddressForPlatformKHR)

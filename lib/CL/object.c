@@ -3,6 +3,7 @@
 #include "CL/context.h"
 #include "CL/deferred.h"
 #include "CL/dispatch.h"
+#include "CL/observe/observe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,8 @@ void weft_object_init(struct weft_object *object, enum weft_kind kind, void (*de
                                    .api_refs = 1,
                                    .refs = 1,
                                    .destroy = destroy};
+    if (weft_observes_objects)
+        weft_observe_creation(object);
 }
 
 void *weft_object_create(size_t size, enum weft_kind kind, void (*destroy)(void *object))
@@ -63,13 +66,16 @@ void *weft_object_create(size_t size, enum weft_kind kind, void (*destroy)(void 
     return object;
 }
 
-static void destroy_now(struct weft_object *object)
+/* The callback's first parameter is really a handle of the object's own type. */
+WEFT_CALLS_LOOSELY static void destroy_now(struct weft_object *object)
 {
     for (struct weft_destructor_callback *callback = object->callbacks, *older; callback; callback = older) {
         older = callback->older;
         callback->function(object, callback->data);
         free(callback);
     }
+    if (weft_observes_objects)
+        weft_observe_destruction(object);
     object->kind = WEFT_DEAD;
     object->destroy(object);
 }
@@ -108,10 +114,13 @@ cl_int weft_api_retain(void *handle, enum weft_kind kind)
         return weft_invalid(kind);
     struct weft_object *object = handle;
     /* A query can hand back an object that only its children keep alive, and the application may then retain it. */
-    if (!object->api_refs++ && !weft_try_retain(object)) {
+    unsigned before = object->api_refs++;
+    if (!before && !weft_try_retain(object)) {
         object->api_refs--;
         return weft_invalid(kind);
     }
+    if (weft_observes_objects)
+        weft_observe_count(object, "retained", before + 1);
     return CL_SUCCESS;
 }
 
@@ -119,7 +128,11 @@ cl_int weft_api_release(void *handle, enum weft_kind kind)
 {
     struct weft_object *object = handle;
     unsigned before;
-    if (!weft_is(handle, kind) || !step_unless_zero(&object->api_refs, -1, &before))
+    if (!weft_is(handle, kind))
+        return weft_invalid(kind);
+    if (weft_observes_objects && object->api_refs)
+        weft_observe_count(object, "released", object->api_refs - 1);
+    if (!step_unless_zero(&object->api_refs, -1, &before))
         return weft_invalid(kind);
     if (before == 1)
         weft_release(object);

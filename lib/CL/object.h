@@ -33,6 +33,7 @@ enum weft_kind {
 };
 
 struct weft_destructor_callback;
+struct weft_living;
 
 struct weft_object {
     const void *dispatch;
@@ -43,6 +44,7 @@ struct weft_object {
     uint32_t id;                   /* For logs and traces; 0 when both are off. */
     void (*destroy)(void *object); /* Accepts a half-built object, and frees it. Runs with no lock held. */
     _Atomic(struct weft_destructor_callback *) callbacks;
+    struct weft_living *living; /* Its entry in the list that WEFT_LOG=objects keeps. */
 };
 
 /* A zeroed object of `size` bytes with one application reference, or NULL. `destroy` ends with free(). To abandon a

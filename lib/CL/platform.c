@@ -1,18 +1,27 @@
 #include "CL/context.h"
 #include "CL/device/capabilities.h"
 #include "CL/dispatch.h"
-#include "common/extensions.h"
+#include "CL/observe/observe.h"
+#include "common/trace.h"
 
 #include <pthread.h>
 
 struct _cl_platform_id weft_platform = {{.dispatch = weft_dispatch, .kind = WEFT_PLATFORM, .api_refs = 1, .refs = 1}};
+
+static void start_up(void)
+{
+    weft_trace_open();
+    weft_observes_objects = weft_tracing || weft_logs(WEFT_LOG_OBJECTS);
+    weft_observes_commands = weft_tracing || weft_logs(WEFT_LOG_PROFILE);
+    weft_dispatch_init();
+}
 
 cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *count)
 {
     if (platforms ? !capacity : !count)
         return weft_fail(CL_INVALID_VALUE, "there is nowhere to put the answer");
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, weft_dispatch_init);
+    pthread_once(&once, start_up);
     if (platforms)
         *platforms = &weft_platform;
     if (count)

@@ -4,6 +4,8 @@
 #include "CL/context.h"
 #include "common/sync.h"
 
+enum { WEFT_QUEUE_TRACKS = 8 };
+
 struct _cl_command_queue {
     struct weft_object object;
     cl_context context;
@@ -24,6 +26,11 @@ struct _cl_command_queue {
     cl_event unfinished;   /* A list, oldest first. */
     cl_event fence;        /* The unfinished command that every new one follows, if there is one. */
     cl_int failure;        /* Of a command whose event the application never saw, for clFinish to report. */
+
+    struct weft_queue_track {
+        uint32_t id;
+        uint64_t busy_until;
+    } tracks[WEFT_QUEUE_TRACKS]; /* Its rows in a trace. */
 };
 
 /* Checks that the handle is a queue that the host may submit to. */

@@ -4,6 +4,7 @@
 #include "common/dependencies.h"
 #include "common/log.h"
 #include "common/sync.h"
+#include "common/trace.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -126,6 +127,9 @@ enum weft_outcome weft_ask_for_module(const struct weft_request *given, bool has
         *module = NULL;
         outcome = WEFT_OUT_OF_MEMORY;
     }
+    if (weft_tracing)
+        weft_trace_slice(0, "build", "program", start, weft_now(), "\"cached\":%s",
+                         answer.was_cached ? "true" : "false");
     weft_log(WEFT_LOG_BUILDS, "program %s in %.1f ms",
              outcome != WEFT_DONE ? "refused"
              : answer.was_cached  ? "read from the cache"

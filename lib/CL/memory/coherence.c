@@ -3,6 +3,7 @@
  * This happens when a command is about to start, not when it is enqueued: only then is the order of commands known. */
 #include "CL/memory/content_size.h"
 #include "CL/memory/storage.h"
+#include "common/trace.h"
 
 struct weft_access weft_kernel_access(cl_mem mem, bool may_write)
 {
@@ -33,7 +34,12 @@ static cl_int move_bytes(struct weft_storage *storage, size_t to_index, size_t f
     weft_log(WEFT_LOG_MEMORY, "migrated %zu bytes at offset %zu from %s to %s", end - begin, begin, from.memory->name,
              to.memory->name);
     struct weft_memory *mover = to_index ? to.memory : from.memory;
-    return mover->ops->copy(mover, &to, &from, end - begin);
+    uint64_t began = weft_tracing ? weft_now() : 0;
+    err = mover->ops->copy(mover, &to, &from, end - begin);
+    if (weft_tracing)
+        weft_trace_slice(0, "memory", "migrate", began, weft_now(), "\"bytes\":%zu,\"from\":\"%s\",\"to\":\"%s\"",
+                         end - begin, from.memory->name, to.memory->name);
+    return err;
 }
 
 /* Brings a range that all of `holders` have to one more copy. */

@@ -1,6 +1,7 @@
 /* Events as the application sees them: creation, callbacks and queries. */
 #include "CL/queue/event.h"
 
+#include "CL/observe/observe.h"
 #include "CL/reply.h"
 
 #include <stdlib.h>
@@ -37,7 +38,7 @@ cl_event weft_event_create(cl_command_queue queue, cl_command_type type)
     event->context = queue->context;
     event->type = type;
     atomic_init(&event->status, CL_SUBMITTED);
-    event->job.timed = queue->flags & CL_QUEUE_PROFILING_ENABLE;
+    event->job.timed = queue->flags & CL_QUEUE_PROFILING_ENABLE || weft_observes_commands;
     if (event->job.timed)
         event->queued_at = weft_now();
     return event;

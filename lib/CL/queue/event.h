@@ -35,6 +35,8 @@ struct _cl_event {
     /* Of the marker that ends a replay in stages: the one that began it, and whether it had several queues. */
     cl_event opener;
     bool spans_queues;
+    cl_event *traced_waits; /* Ended by NULL. */
+    _Atomic uint32_t track; /* Its row in a trace, once it is there. */
 
     atomic_uint obstacles; /* Unmet dependencies, plus one until it is submitted. */
     atomic_bool is_doomed; /* A dependency failed. */

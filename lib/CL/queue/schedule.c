@@ -4,6 +4,8 @@
 #include "CL/memory/content_size.h"
 #include "CL/queue/event.h"
 
+#include "CL/observe/observe.h"
+
 #include <stdlib.h>
 #include <utlist.h>
 
@@ -68,6 +70,8 @@ static void end_command(cl_event event, cl_int status)
 {
     if (status)
         weft_log_failure("a command failed", status, "its type is 0x%x", event->type);
+    if (weft_observes_commands)
+        weft_observe_command(event, event->command, status);
     if (event->edges != event->inline_edges)
         free(event->edges);
     weft_command_recycle(event->queue, event->command);
@@ -223,6 +227,8 @@ static cl_int schedule(cl_event event, struct weft_command *command, const struc
     if (error)
         return error;
     weft_retain(event);
+    if (weft_observes_commands)
+        weft_observe_waits(event, how);
     for (cl_uint i = 0; i < how->wait_count; i++) {
         cl_event earlier = how->waits[i];
         if (earlier->status == CL_COMPLETE)
@@ -271,6 +277,10 @@ static bool try_at_once(cl_command_queue queue, const struct weft_command *comma
     bool ran = is_free && run_directly(queue, &command->work, how->blocking, event, status);
     if (keeps_lock)
         weft_unlock(&queue->lock);
+    if (ran && weft_observes_commands) {
+        weft_observe_waits(event, how);
+        weft_observe_command(event, command, *status);
+    }
     return ran;
 }
 
@@ -297,11 +307,19 @@ static cl_int check_submission(cl_command_queue queue, const struct weft_enqueue
     return check_not_lost(queue->device->driver);
 }
 
+/* Gives up the reference that would have been the application's. */
+static void drop(cl_event event)
+{
+    if (event)
+        atomic_store_explicit(&event->object.api_refs, 0, memory_order_relaxed);
+    weft_release(event);
+}
+
 cl_int weft_submit(cl_command_queue queue, struct weft_command *command, const struct weft_enqueue *how)
 {
     cl_event event = NULL;
     cl_int error = check_submission(queue, how);
-    if (!error && how->event && !(event = weft_event_create(queue, command->type)))
+    if (!error && (how->event || weft_observes_commands) && !(event = weft_event_create(queue, command->type)))
         error = weft_no_memory();
     if (!error && !try_at_once(queue, command, how, event, &error)) {
         if (!event)
@@ -316,6 +334,6 @@ cl_int weft_submit(cl_command_queue queue, struct weft_command *command, const s
     if (how->event && !error)
         *how->event = event;
     else
-        weft_release(event);
+        drop(event);
     return error;
 }

@@ -1,5 +1,6 @@
 #include "devices/cpu/board.h"
 
+#include "common/trace.h"
 #include "devices/cpu/thread.h"
 
 #include <stdlib.h>
@@ -203,7 +204,10 @@ bool weft_board_work(int index, const struct weft_hand *hand, void (*grow)(const
     }
     if (!shift.task)
         return false;
-    uint64_t change = ((weft_now() - shift.began) << 16) - shift.done;
+    uint64_t now = weft_now(), change = ((now - shift.began) << 16) - shift.done;
+    if (weft_tracing)
+        weft_trace_slice(0, "work", shift.task->name, shift.began, now, "\"units\":%u,\"of\":%u", shift.done,
+                         shift.task->units);
     uint64_t tally = atomic_fetch_add(&slot->tally, change) + change;
     if (!(tally & 0xffff)) {
         shift.task->busy_ns = tally >> 16;

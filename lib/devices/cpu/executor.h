@@ -16,6 +16,7 @@ struct weft_task {
     void (*run)(struct weft_task *task, unsigned first, unsigned end);
     /* For weft_executor_start(): called once, on the thread that ran the last unit. It may free the task. */
     void (*finish)(struct weft_task *task);
+    const char *name; /* For traces. */
     struct weft_seats seats;
     unsigned units; /* From 1 to WEFT_MAX_UNITS. */
     unsigned width; /* How many threads are worth waking: from 1 to both the seats' and the units' count. */

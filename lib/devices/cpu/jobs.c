@@ -40,6 +40,7 @@ static void plan_transfer(struct plain_task *plain, const struct weft_transfer *
     size_t parts = weft_cpu_transfer_parts(transfer);
     unsigned units = parts < WEFT_MAX_UNITS ? parts : WEFT_MAX_UNITS;
     *plain = (struct plain_task){.task = {.run = run_transfer_units,
+                                          .name = "(transfer)",
                                           .seats = seats,
                                           .units = units,
                                           .width = units < seats.count ? units : seats.count,
@@ -164,8 +165,14 @@ void weft_cpu_start(struct weft_device *device, struct weft_job *job)
     } else if (job->work->kind == WEFT_WORK_TRANSFER) {
         plan_transfer(&state->plain, &job->work->transfer, seats, job);
     } else {
-        state->plain = (struct plain_task){
-            .task = {.run = run_as_one_unit, .seats = seats, .units = 1, .width = 1, .job = job}, .work = job->work};
+        state->plain =
+            (struct plain_task){.task = {.run = run_as_one_unit,
+                                         .name = job->work->kind == WEFT_WORK_HOST ? "(host function)" : "(sequence)",
+                                         .seats = seats,
+                                         .units = 1,
+                                         .width = 1,
+                                         .job = job},
+                                .work = job->work};
     }
     state->task.finish = finish_job;
     if (!weft_executor_start(&state->task))

@@ -213,6 +213,7 @@ void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, c
     width += !width;
     /* Equal lanes keep each cell with the same thread while the estimate wavers. */
     launch->task = (struct weft_task){.run = run_units,
+                                      .name = launch->work->info->name,
                                       .seats = seats,
                                       .units = units < total ? units / width * width : units,
                                       .width = width,

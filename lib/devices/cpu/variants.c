@@ -4,6 +4,7 @@
 
 #include "common/log.h"
 #include "common/settings.h"
+#include "common/trace.h"
 #include "devices/cpu/facts.h"
 
 #include <pthread.h>
@@ -155,14 +156,17 @@ static struct weft_kernel_variants *kernel_of(const struct weft_kernel_work *wor
     return existing;
 }
 
-static void log_variant(const struct weft_variant *variant, uint64_t nanoseconds)
+static void log_variant(const struct weft_variant *variant, uint64_t began, uint64_t ended)
 {
     static const char *const efforts[] = {
         [WEFT_EFFORT_QUICK] = "quick", [WEFT_EFFORT_FULL] = "full", [WEFT_EFFORT_SCALAR] = "scalar"};
     const struct weft_variant_spec *spec = &variant->spec;
+    if (weft_tracing)
+        weft_trace_slice(0, "build", variant->kernel->info->name, began, ended, "\"effort\":\"%s\",\"cached\":%s",
+                         efforts[spec->effort], variant->loaded.was_cached ? "true" : "false");
     weft_log(WEFT_LOG_BUILDS, "%s: %s variant %s in %u us: local size %ux%ux%u, global size %ux%ux%u, %u known words%s",
              variant->kernel->info->name, efforts[spec->effort], variant->loaded.was_cached ? "loaded" : "compiled",
-             (unsigned)(nanoseconds / 1000), spec->local_size[0], spec->local_size[1], spec->local_size[2],
+             (unsigned)((ended - began) / 1000), spec->local_size[0], spec->local_size[1], spec->local_size[2],
              spec->global_size[0], spec->global_size[1], spec->global_size[2], spec->known_word_count,
              spec->assumptions & WEFT_ASSUME_DISJOINT_BUFFERS ? ", disjoint buffers" : "");
 }
@@ -195,7 +199,7 @@ static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft
         return error;
     }
     variant->code = *variant->loaded.variant;
-    log_variant(variant, weft_now() - began);
+    log_variant(variant, began, weft_now());
     take_lock();
     variant->index = kernel->count;
     kernel->variants[variant->index] = *result = variant;

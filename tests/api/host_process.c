@@ -1,0 +1,275 @@
+/* Weft leaves the application's process as it found it, and survives what that process does. */
+#include "support/fixture.h"
+#include "support/scenario.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fenv.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char source[] = "kernel void third(global float *p) { p[get_global_id(0)] /= 3; }\n"
+                             "kernel void add(global int *p, int n) {\n"
+                             "    for (int i = 0; i < n; i++) atomic_inc(p);\n"
+                             "}\n"
+                             "kernel void endless(global volatile int *p) { while (!*p) {} }\n"
+                             "kernel void deep(global int *p, int n) {\n"
+                             "    int own[65536];\n"
+                             "    for (int i = 0; i < 65536; i++) own[i] = i * n;\n"
+                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                             "    atomic_add(p, own[(get_global_id(0) * n + 1) % 65536] != 0);\n"
+                             "}\n";
+
+/* Launches a kernel on a zeroed counter, and returns the counter. Workers take part, since no bound is known. */
+static int count_with(cl_command_queue on, const char *name, size_t items, int n)
+{
+    cl_kernel kernel = build_kernel(source, "", name);
+    int count = 0;
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof count, &count);
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, n);
+    OK(clEnqueueNDRangeKernel(on, kernel, 1, NULL, &items, &(size_t){8}, NO_EVENTS));
+    OK(clEnqueueReadBuffer(on, buffer, CL_TRUE, 0, sizeof count, &count, NO_EVENTS));
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(buffer);
+    return count;
+}
+
+static void compute(cl_command_queue on)
+{
+    assert_int_equal(count_with(on, "add", 512, 3), 1536);
+}
+
+static void start_endless_kernel(cl_command_queue on, cl_event *event)
+{
+    static cl_kernel kernel;
+    static cl_mem flag;
+    kernel = build_kernel(source, "", "endless");
+    flag = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){0});
+    SET_ARGUMENT(kernel, 0, flag);
+    OK(clEnqueueTask(on, kernel, 0, NULL, event));
+}
+
+TEST(kernels_neither_see_nor_change_the_floating_point_mode)
+{
+    cl_kernel kernel = build_kernel(source, "-cl-fp32-correctly-rounded-divide-sqrt", "third");
+    float values[] = {1, 0};
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof values, values);
+    SET_ARGUMENT(kernel, 0, buffer);
+    fesetround(FE_TOWARDZERO);
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_INEXACT);
+    cl_int error = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){2}, NULL, NO_EVENTS) | clFinish(queue);
+    int traps = fegetexcept(), flags = fetestexcept(FE_ALL_EXCEPT), rounding = fegetround();
+    fesetenv(FE_DFL_ENV);
+    OK(error);
+    assert_true(traps == FE_INEXACT && flags == 0 && rounding == FE_TOWARDZERO);
+    read_buffer(buffer, sizeof values, values);
+    assert_true(values[0] == 0x1.555556p-2f);
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(buffer);
+}
+
+static void signals(void)
+{
+    static struct sigaction before[NSIG], after[NSIG];
+    static sigset_t mask_before, mask_after, user;
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &before[number]);
+    pthread_sigmask(SIG_SETMASK, NULL, &mask_before);
+    open_context(NULL);
+    compute(queue);
+    pthread_sigmask(SIG_SETMASK, NULL, &mask_after);
+    for (int number = 1; number < NSIG; number++) {
+        sigaction(number, NULL, &after[number]);
+        assert_true(before[number].sa_handler == after[number].sa_handler);
+        assert_int_equal(sigismember(&mask_before, number), sigismember(&mask_after, number));
+    }
+    /* If one of Weft's threads took this signal, the process would die of it. */
+    sigaddset(&user, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &user, NULL);
+    kill(getpid(), SIGUSR1);
+    compute(queue);
+    assert_int_equal(sigwaitinfo(&user, NULL), SIGUSR1);
+    close_context(NULL);
+}
+
+TEST(signals_stay_the_applications)
+{
+    free(RUN_SCENARIO(signals, "WEFT_THREADS=3"));
+}
+
+static void *run_deep_kernel(void *result)
+{
+    *(int *)result = count_with(queue, "deep", 16, 2);
+    return NULL;
+}
+
+TEST(large_private_arrays_run_from_a_small_stack)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 128 << 10);
+    pthread_t thread;
+    int result = 0;
+    assert_int_equal(pthread_create(&thread, &attributes, run_deep_kernel, &result), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    assert_int_equal(result, 16);
+}
+
+static void compute_at_exit(void)
+{
+    compute(queue);
+    close_context(NULL);
+}
+
+static void exit_while_busy(void)
+{
+    atexit(compute_at_exit);
+    open_context(NULL);
+    start_endless_kernel(make_queue(device, 0), NULL);
+}
+
+TEST(exit_does_not_wait_and_its_handlers_can_compute)
+{
+    free(RUN_SCENARIO(exit_while_busy, "WEFT_THREADS=3"));
+}
+
+static void close_library(void)
+{
+    open_context(NULL);
+    compute(queue);
+    Dl_info library;
+    assert_true(dladdr(*(void **)platform, &library));
+    void *handle = dlopen(library.dli_fname, RTLD_NOW);
+    assert_non_null(dlsym(handle, "clIcdGetPlatformIDsKHR"));
+    assert_null(dlsym(handle, "clCreateBuffer"));
+    assert_null(dlsym(handle, "__cxa_throw"));
+    /* The second stands for the loader's own. */
+    dlclose(handle);
+    dlclose(handle);
+    compute(queue);
+    close_context(NULL);
+}
+
+TEST(dlclose_is_harmless)
+{
+    free(RUN_SCENARIO(close_library, "WEFT_THREADS=2"));
+}
+
+static void in_child(void (*run)(void))
+{
+    pid_t child = fork();
+    if (!child) {
+        alarm(60);
+        run();
+        _exit(0);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static cl_command_queue busy_queue;
+static cl_event busy_event;
+
+static void open_and_compute(void)
+{
+    open_context(NULL);
+    compute(queue);
+}
+
+static void use_inherited_objects(void)
+{
+    compute(queue);
+    assert_int_equal(clFinish(busy_queue), CL_OUT_OF_RESOURCES);
+    assert_int_equal(clWaitForEvents(1, &busy_event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &busy_event, NULL), CL_OUT_OF_RESOURCES);
+}
+
+static void forks(void)
+{
+    in_child(open_and_compute);
+    open_and_compute();
+    start_endless_kernel(busy_queue = make_queue(device, 0), &busy_event);
+    in_child(use_inherited_objects);
+    compute(queue);
+}
+
+TEST(a_child_of_fork_computes_or_gets_an_error)
+{
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+    skip(); /* It cannot start threads after a fork. */
+#endif
+#endif
+    free(RUN_SCENARIO(forks, "WEFT_THREADS=3"));
+}
+
+static void launch_many(cl_kernel kernel, int count)
+{
+    for (int i = 0; i < count; i++) {
+        cl_event event;
+        SET_ARGUMENT(kernel, 1, i % 2);
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){8}, &(size_t){8}, 0, NULL, &event));
+        OK(clReleaseEvent(event));
+        if (i % 100 == 99)
+            OK(clFinish(queue));
+    }
+}
+
+static size_t count_entries(const char *path)
+{
+    DIR *folder = opendir(path);
+    size_t count = 0;
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
+}
+
+static void repeat(void)
+{
+    open_and_compute();
+    cl_kernel kernel = build_kernel(source, "", "add");
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){0});
+    SET_ARGUMENT(kernel, 0, buffer);
+    launch_many(kernel, 1000);
+    size_t heap = mallinfo2().uordblks, files = count_entries("/proc/self/fd");
+    launch_many(kernel, 200000);
+    for (int i = 0; i < 1000; i++)
+        compute(queue);
+    assert_in_range(mallinfo2().uordblks, 0, heap + (100 << 10));
+    assert_in_range(count_entries("/proc/self/fd"), 0, files);
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(buffer);
+    close_context(NULL);
+}
+
+TEST(nothing_grows_with_launches_or_builds)
+{
+    free(RUN_SCENARIO(repeat, "WEFT_EFFORT=quick"));
+}
+
+int main(int argc, char **argv)
+{
+    const struct scenario scenarios[] = {SCENARIO(signals), SCENARIO(exit_while_busy), SCENARIO(close_library),
+                                         SCENARIO(forks), SCENARIO(repeat)};
+    enter_scenario(argc, argv, scenarios, COUNT(scenarios));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kernels_neither_see_nor_change_the_floating_point_mode),
+        cmocka_unit_test(signals_stay_the_applications),
+        cmocka_unit_test(large_private_arrays_run_from_a_small_stack),
+        cmocka_unit_test(exit_does_not_wait_and_its_handlers_can_compute),
+        cmocka_unit_test(dlclose_is_harmless),
+        cmocka_unit_test(a_child_of_fork_computes_or_gets_an_error),
+        cmocka_unit_test(nothing_grows_with_launches_or_builds),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}

@@ -1,0 +1,293 @@
+/* Fails each of Weft's allocations, mappings and thread creations in turn. The library's own links to those functions
+ * are redirected, so the loader and the sanitizers keep theirs. */
+#include "support/fixture.h"
+#include "support/scenario.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static atomic_long requests, failing_request = -1;
+
+static bool fails(void)
+{
+    if (requests++ != failing_request)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+static void *try_malloc(size_t size)
+{
+    return fails() ? NULL : malloc(size);
+}
+
+static void *try_calloc(size_t count, size_t size)
+{
+    return fails() ? NULL : calloc(count, size);
+}
+
+static void *try_realloc(void *old, size_t size)
+{
+    return fails() ? NULL : realloc(old, size);
+}
+
+static void *try_aligned_alloc(size_t alignment, size_t size)
+{
+    return fails() ? NULL : aligned_alloc(alignment, size);
+}
+
+static int try_posix_memalign(void **result, size_t alignment, size_t size)
+{
+    return fails() ? ENOMEM : posix_memalign(result, alignment, size);
+}
+
+static char *try_strdup(const char *text)
+{
+    return fails() ? NULL : strdup(text);
+}
+
+static void *try_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
+{
+    return fails() ? MAP_FAILED : mmap(address, size, protection, flags, file, offset);
+}
+
+static ssize_t try_write(int file, const void *bytes, size_t size)
+{
+    return fails() ? -1 : write(file, bytes, size);
+}
+
+static int try_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *data)
+{
+    return fails() ? EAGAIN : pthread_create(thread, attributes, run, data);
+}
+
+static void redirect(const char *name, void **link)
+{
+#define HOOK(name)                \
+    {                             \
+        #name, (void *)try_##name \
+    }
+    static const struct {
+        const char *name;
+        void *function;
+    } hooks[] = {HOOK(malloc), HOOK(calloc), HOOK(realloc), HOOK(aligned_alloc), HOOK(posix_memalign),
+                 HOOK(strdup), HOOK(mmap),   HOOK(write),   HOOK(pthread_create)};
+    for (size_t i = 0; i < COUNT(hooks); i++) {
+        if (!strcmp(name, hooks[i].name)) {
+            assert_int_equal(mprotect((void *)((uintptr_t)link & -(uintptr_t)getpagesize()), 1, PROT_READ | PROT_WRITE),
+                             0);
+            *link = hooks[i].function;
+        }
+    }
+}
+
+static void install_hooks(void)
+{
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    Dl_info info;
+    struct link_map *library;
+    assert_true(dladdr1(*(void **)platform, &info, (void **)&library, RTLD_DL_LINKMAP));
+    uintptr_t entries[DT_NUM] = {0};
+    for (const ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag < DT_NUM)
+            entries[entry->d_tag] = entry->d_un.d_ptr;
+    const ElfW(Rela) *links = (const void *)entries[DT_JMPREL];
+    const ElfW(Sym) *symbols = (const void *)entries[DT_SYMTAB];
+    for (size_t i = 0; i < entries[DT_PLTRELSZ] / sizeof *links; i++)
+        redirect((const char *)entries[DT_STRTAB] + symbols[ELF64_R_SYM(links[i].r_info)].st_name,
+                 (void **)(library->l_addr + links[i].r_offset));
+}
+
+static const char *source = "global int base = 40;\n"
+                            "kernel void add(global int *p, local int *t, int n) {\n"
+                            "    for (int i = 0; i < n; i++) p[get_global_id(0)] += t[get_local_id(0)] = base;\n"
+                            "}\n"
+                            "kernel void bump(global int *p) { p[get_global_id(0)]++; }\n";
+
+enum { ITEMS = 256 };
+
+struct session {
+    cl_device_id part;
+    cl_context context;
+    cl_command_queue queues[2];
+    cl_program program;
+    cl_kernel kernels[2];
+    cl_mem buffer;
+    cl_event gate, done;
+    int words[ITEMS];
+};
+
+static atomic_int contexts_alive;
+
+static void note_context_gone(cl_context gone, void *unused)
+{
+    (void)gone, (void)unused;
+    contexts_alive--;
+}
+
+static void ignore_event(cl_event event, cl_int status, void *unused)
+{
+    (void)event, (void)status, (void)unused;
+}
+
+#define TRY(call)         \
+    if ((error = (call))) \
+    return error
+#define MAKE(assignment) TRY(((assignment), error))
+
+static cl_int set_up(struct session *s)
+{
+    cl_int error;
+    TRY(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 2, devices, NULL));
+    TRY(clCreateSubDevices(devices[0], (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 2, 0}, 1, &s->part,
+                           NULL));
+    MAKE(s->context = clCreateContext((cl_context_properties[]){CL_CONTEXT_PLATFORM, (intptr_t)platform, 0}, 2, devices,
+                                      NULL, NULL, &error));
+    TRY(clSetContextDestructorCallback(s->context, note_context_gone, NULL));
+    contexts_alive++;
+    for (int i = 0; i < 2; i++)
+        MAKE(s->queues[i] = clCreateCommandQueueWithProperties(
+                 s->context, devices[i], (cl_queue_properties[]){CL_QUEUE_PROPERTIES, i, 0}, &error));
+    MAKE(s->program = clCreateProgramWithSource(s->context, 1, &source, NULL, &error));
+    TRY(clBuildProgram(s->program, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
+    MAKE(s->kernels[0] = clCreateKernel(s->program, "add", &error));
+    MAKE(s->buffer = clCreateBuffer(s->context, CL_MEM_COPY_HOST_PTR, sizeof s->words, s->words, &error));
+    TRY(clSetKernelArg(s->kernels[0], 0, sizeof s->buffer, &s->buffer));
+    TRY(clSetKernelArg(s->kernels[0], 1, 32 * sizeof(int), NULL));
+    TRY(clSetKernelArg(s->kernels[0], 2, sizeof(int), &(int){2}));
+    MAKE(s->kernels[1] = clCloneKernel(s->kernels[0], &error));
+    MAKE(s->gate = clCreateUserEvent(s->context, &error));
+    return CL_SUCCESS;
+}
+
+static cl_int compute(struct session *s)
+{
+    cl_int error;
+    const size_t global = ITEMS, local = 32;
+    TRY(clEnqueueNDRangeKernel(s->queues[0], s->kernels[0], 1, NULL, &global, &local, 4,
+                               (cl_event[]){s->gate, s->gate, s->gate, s->gate}, &s->done));
+    TRY(clSetEventCallback(s->done, CL_COMPLETE, ignore_event, NULL));
+    TRY(clEnqueueNDRangeKernel(s->queues[1], s->kernels[1], 1, NULL, &global, &local, 1, &s->done, NULL));
+    TRY(clEnqueueBarrierWithWaitList(s->queues[1], NO_EVENTS));
+    TRY(clEnqueueReadBuffer(s->queues[1], s->buffer, CL_FALSE, 0, sizeof s->words, s->words, NO_EVENTS));
+    TRY(clSetUserEventStatus(s->gate, CL_COMPLETE));
+    TRY(clFinish(s->queues[1]));
+    TRY(clWaitForEvents(1, &s->done));
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(s->words[i], 160);
+    return CL_SUCCESS;
+}
+
+/* The loader refuses null handles. */
+static void tear_down(struct session *s)
+{
+    clSetUserEventStatus(s->gate, -1);
+    for (int i = 0; i < 2; i++) {
+        clFinish(s->queues[i]);
+        clReleaseCommandQueue(s->queues[i]);
+        clReleaseKernel(s->kernels[i]);
+    }
+    clReleaseEvent(s->gate);
+    clReleaseEvent(s->done);
+    clReleaseMemObject(s->buffer);
+    clReleaseProgram(s->program);
+    clReleaseContext(s->context);
+    clReleaseDevice(s->part);
+    while (contexts_alive)
+        sched_yield();
+}
+
+static cl_int run_session(long failing)
+{
+    requests = 0;
+    failing_request = failing;
+    struct session session = {0};
+    cl_int error = set_up(&session);
+    if (!error)
+        error = compute(&session);
+    tear_down(&session);
+    failing_request = -1;
+    return error;
+}
+
+/* Each process fails one request, since threads and scratch memory are asked for only once. */
+static void fail_one_request(void)
+{
+    install_hooks();
+    long failing = strtol(getenv("FAILING_REQUEST"), NULL, 10);
+    cl_int error = run_session(failing);
+    bool was_reached = requests > failing;
+    fprintf(stderr, "%s\n", error ? "refused" : was_reached ? "absorbed" : "not reached");
+    if (error != CL_SUCCESS && error != CL_OUT_OF_HOST_MEMORY && error != CL_OUT_OF_RESOURCES &&
+        error != CL_MEM_OBJECT_ALLOCATION_FAILURE && error != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        fail_msg("failing request %ld gave error %d", failing, error);
+    OK(run_session(-1));
+}
+
+static char *fail_request(long number)
+{
+    char setting[64];
+    snprintf(setting, sizeof setting, "FAILING_REQUEST=%ld", number);
+    return RUN_SCENARIO(fail_one_request, setting, "WEFT_THREADS=3", "WEFT_DEVICES=cpu,cpu:own-memory");
+}
+
+TEST(any_one_failure_gives_an_error_and_loses_nothing)
+{
+    free(fail_request(-1)); /* Fills the cache. */
+    long refused = 0;
+    for (long number = 0, is_last = false; !is_last; number++) {
+        char *outcome = fail_request(number);
+        refused += strstr(outcome, "refused") != NULL;
+        is_last = strstr(outcome, "not reached") != NULL;
+        free(outcome);
+    }
+    assert_true(refused > 40);
+}
+
+static void launch_small(void)
+{
+    install_hooks();
+    open_context(NULL);
+    cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0", "bump");
+    int words[64] = {0};
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof words, words);
+    for (int i = 0; i < 100; i++) {
+        if (i == 1)
+            requests = 0;
+        cl_event event;
+        SET_ARGUMENT(kernel, 0, buffer);
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){64}, NULL, 0, NULL, &event));
+        OK(clReleaseEvent(event));
+        read_buffer(buffer, sizeof words, words);
+    }
+    assert_int_equal(requests, 0);
+    assert_int_equal(words[63], 100);
+    RELEASE_MEMORY(buffer);
+    OK(clReleaseKernel(kernel));
+    close_context(NULL);
+}
+
+TEST(small_launches_allocate_nothing)
+{
+    free(RUN_SCENARIO(launch_small, "WEFT_DEVICES=cpu", "WEFT_EFFORT=quick"));
+}
+
+int main(int argc, char **argv)
+{
+    const struct scenario scenarios[] = {SCENARIO(fail_one_request), SCENARIO(launch_small)};
+    enter_scenario(argc, argv, scenarios, COUNT(scenarios));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_one_failure_gives_an_error_and_loses_nothing),
+        cmocka_unit_test(small_launches_allocate_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,136 @@
+/* WEFT_TRACE, WEFT_LOG=profile and WEFT_LOG=objects. */
+#include "support/fixture.h"
+#include "support/scenario.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static cl_mem leaked;
+
+static void work(void)
+{
+    open_context(NULL);
+    cl_kernel kernel =
+        build_kernel("kernel void größe(global int *p) { while (p[get_global_id(0)]--) {} }", "", "größe");
+    leaked = make_buffer(0, 4096, NULL);
+    SET_ARGUMENT(kernel, 0, leaked);
+    cl_command_queue other = make_queue(devices[device_count - 1], 0);
+    for (int i = 0; i < 3; i++) {
+        cl_event filled;
+        OK(clEnqueueFillBuffer(queue, leaked, "", 1, 0, 4096, 0, NULL, &filled));
+        OK(clEnqueueNDRangeKernel(other, kernel, 1, NULL, &(size_t){1024}, &(size_t){64}, 1, &filled, NULL));
+        OK(clReleaseEvent(filled));
+        OK(clFinish(other));
+    }
+    OK(clReleaseCommandQueue(other));
+    OK(clReleaseKernel(kernel));
+    close_context(NULL);
+}
+
+/* These return where the JSON text ends, or NULL. */
+static const char *skip_string(const char *at)
+{
+    if (*at++ != '"')
+        return NULL;
+    for (; *at != '"'; at += *at == '\\' ? 2 : 1)
+        if ((unsigned char)*at < ' ')
+            return NULL;
+    return at + 1;
+}
+
+static const char *skip_value(const char *at)
+{
+    at += strspn(at, "\n");
+    if (*at == '"')
+        return skip_string(at);
+    if (*at != '[' && *at != '{') {
+        size_t length = strspn(at, *at == 't' || *at == 'f' ? "truefals" : "-.0123456789");
+        return length ? at + length : NULL;
+    }
+    char closer = *at == '[' ? ']' : '}';
+    do {
+        at++;
+        if (closer == '}' && (!(at = skip_string(at)) || *at++ != ':'))
+            return NULL;
+        if (!(at = skip_value(at)))
+            return NULL;
+        at += strspn(at, "\n");
+    } while (*at == ',');
+    return *at == closer ? at + 1 : NULL;
+}
+
+static void check_trace(const char *path)
+{
+    static char text[1 << 20];
+    FILE *file = fopen(path, "r");
+    assert_non_null(file);
+    text[fread(text, 1, sizeof text - 1, file)] = 0;
+    fclose(file);
+    const char *end = skip_value(text);
+    assert_non_null(end);
+    assert_string_equal(end, "\n");
+    assert_int_equal(count_occurrences(text, "\"cat\":\"api\",\"name\":\"clEnqueueNDRangeKernel\""), 3);
+    assert_int_equal(count_occurrences(text, "\"cat\":\"command\",\"name\":\"größe\""), 3);
+    assert_int_equal(count_occurrences(text, "\"ph\":\"f\""), 3);
+    assert_int_equal(count_occurrences(text, "\"bytes\":4096,\"from\":\"host\",\"to\":\"cpu1\""), 3);
+    assert_contains(text, "\"cat\":\"work\",\"name\":\"größe\"");
+    assert_contains(text, "\"cat\":\"build\",\"name\":\"program\"");
+    assert_contains(text, "\"cat\":\"object\",\"name\":\"kernel\"");
+    assert_contains(text, "\"global\":[1024,1,1],\"local\":[64,1,1]");
+}
+
+TEST(each_process_writes_a_valid_trace_of_its_own)
+{
+    char folder[] = "/tmp/weft trace ä XXXXXX", setting[128], pattern[128];
+    assert_non_null(mkdtemp(folder));
+    snprintf(setting, sizeof setting, "WEFT_TRACE=%s/run.json", folder);
+    snprintf(pattern, sizeof pattern, "%s/run*.json", folder);
+    for (int i = 0; i < 2; i++)
+        free(RUN_SCENARIO(work, setting, "WEFT_DEVICES=cpu,cpu:own-memory"));
+    glob_t found;
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, 2);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        check_trace(found.gl_pathv[i]);
+        unlink(found.gl_pathv[i]);
+    }
+    globfree(&found);
+    rmdir(folder);
+
+    char *errors = RUN_SCENARIO(work, setting);
+    assert_contains(errors, "WEFT_TRACE: cannot write");
+    free(errors);
+}
+
+TEST(the_profile_counts_each_kernel)
+{
+    char *table = RUN_SCENARIO(work, "WEFT_LOG=profile");
+    assert_contains(table, "total ms");
+    assert_contains(table, "  größe\n");
+    assert_contains(table, "  (fill)\n");
+    assert_int_equal(count_occurrences(table, "weft:         3 "), 2);
+    free(table);
+}
+
+TEST(the_object_log_names_what_was_not_released)
+{
+    char *log = RUN_SCENARIO(work, "WEFT_LOG=objects", "WEFT_DEVICES=cpu");
+    assert_contains(log, "context 2 released, count 0\n");
+    assert_contains(log, "memory object 6 is alive at exit, count 1\n");
+    assert_int_equal(count_occurrences(log, "alive at exit"), 1);
+    free(log);
+}
+
+int main(int argc, char **argv)
+{
+    enter_scenario(argc, argv, &(struct scenario)SCENARIO(work), 1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_process_writes_a_valid_trace_of_its_own),
+        cmocka_unit_test(the_profile_counts_each_kernel),
+        cmocka_unit_test(the_object_log_names_what_was_not_released),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

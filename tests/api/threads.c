@@ -1,0 +1,181 @@
+/* Eight threads build, launch, wait and release at once, in seeded orders, on shared and private queues. */
+#include "support/fixture.h"
+#include "support/scenario.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { THREADS = 8, STEPS = 400, ITEMS = 2048 };
+
+/* Neither step commutes with the other, so any mistake in order shows. Only the first has a known bound. */
+static const char source[] =
+    "kernel void step(global uint *p, uint k) { p[get_global_id(0)] = p[get_global_id(0)] * 3 + k; }\n"
+    "kernel void loop(global uint *p, uint k) {\n"
+    "    for (uint i = 0; i < k; i++) p[get_global_id(0)] = (p[get_global_id(0)] ^ i) * 5;\n"
+    "}\n";
+
+static cl_command_queue shared_queues[2];
+static cl_program shared_program;
+static atomic_int callbacks_owed;
+
+struct actor {
+    unsigned seed;
+    cl_command_queue queue;
+    cl_kernel kernels[2];
+    cl_mem buffer;
+    cl_event last;
+    cl_uint expected;
+};
+
+static unsigned pick(struct actor *actor, unsigned choices)
+{
+    return rand_r(&actor->seed) % choices;
+}
+
+static cl_command_queue any_queue(struct actor *actor)
+{
+    return pick(actor, 2) ? actor->queue : shared_queues[pick(actor, 2)];
+}
+
+static void follow_with(struct actor *actor, cl_event next)
+{
+    OK(clReleaseEvent(actor->last));
+    actor->last = next;
+}
+
+static void launch(struct actor *actor)
+{
+    unsigned loops = pick(actor, 2);
+    cl_uint k = pick(actor, 40);
+    cl_event next;
+    SET_ARGUMENT(actor->kernels[loops], 0, actor->buffer);
+    SET_ARGUMENT(actor->kernels[loops], 1, k);
+    OK(clEnqueueNDRangeKernel(any_queue(actor), actor->kernels[loops], 1, NULL, &(size_t){ITEMS}, &(size_t){32}, 1,
+                              &actor->last, &next));
+    follow_with(actor, next);
+    if (!loops)
+        actor->expected = actor->expected * 3 + k;
+    for (cl_uint i = 0; loops && i < k; i++)
+        actor->expected = (actor->expected ^ i) * 5;
+}
+
+static void open_gate(cl_event event, cl_int status, void *gate)
+{
+    (void)event;
+    OK(clSetUserEventStatus(gate, status));
+    OK(clReleaseEvent(gate));
+    callbacks_owed--;
+}
+
+static void relay_through_callback(struct actor *actor)
+{
+    cl_event gate = make_user_event();
+    OK(clRetainEvent(gate));
+    callbacks_owed++;
+    OK(clSetEventCallback(actor->last, CL_COMPLETE, open_gate, gate));
+    follow_with(actor, gate);
+}
+
+static void replace_buffer(struct actor *actor)
+{
+    cl_mem fresh = make_buffer(0, ITEMS * sizeof(cl_uint), NULL);
+    cl_event next;
+    OK(clEnqueueCopyBuffer(any_queue(actor), actor->buffer, fresh, 0, 0, ITEMS * sizeof(cl_uint), 1, &actor->last,
+                           &next));
+    RELEASE_MEMORY(actor->buffer);
+    actor->buffer = fresh;
+    follow_with(actor, next);
+}
+
+static void replace_queue_and_kernels(struct actor *actor)
+{
+    if (actor->queue) {
+        OK(clReleaseCommandQueue(actor->queue));
+        OK(clReleaseKernel(actor->kernels[0]));
+        OK(clReleaseKernel(actor->kernels[1]));
+    }
+    actor->queue = make_queue(devices[pick(actor, device_count)], pick(actor, 4));
+    actor->kernels[0] = build_kernel(source, "", "step");
+    actor->kernels[1] = clCreateKernel(shared_program, "loop", NULL);
+}
+
+static void verify(struct actor *actor)
+{
+    cl_uint words[ITEMS];
+    OK(clEnqueueReadBuffer(any_queue(actor), actor->buffer, CL_TRUE, 0, sizeof words, words, 1, &actor->last, NULL));
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(words[i], actor->expected);
+}
+
+static void *act(void *seed)
+{
+    struct actor actor = {.seed = (uintptr_t)seed, .buffer = make_buffer(0, ITEMS * sizeof(cl_uint), NULL)};
+    replace_queue_and_kernels(&actor);
+    OK(clEnqueueFillBuffer(actor.queue, actor.buffer, "", 1, 0, ITEMS * sizeof(cl_uint), 0, NULL, &actor.last));
+    for (int step = 0; step < STEPS; step++) {
+        switch (pick(&actor, 16)) {
+        case 0: relay_through_callback(&actor); break;
+        case 1: replace_buffer(&actor); break;
+        case 2: replace_queue_and_kernels(&actor); break;
+        case 3: verify(&actor); break;
+        case 4: OK(clFinish(any_queue(&actor))); break;
+        case 5: OK(clWaitForEvents(1, &actor.last)); break;
+        case 6: OK(clEnqueueBarrierWithWaitList(any_queue(&actor), NO_EVENTS)); break;
+        default: launch(&actor);
+        }
+    }
+    verify(&actor);
+    follow_with(&actor, NULL);
+    RELEASE_MEMORY(actor.buffer);
+    OK(clReleaseCommandQueue(actor.queue));
+    OK(clReleaseKernel(actor.kernels[0]));
+    OK(clReleaseKernel(actor.kernels[1]));
+    return NULL;
+}
+
+static void stress(void)
+{
+    open_context(NULL);
+    shared_program = build_program(source, "");
+    shared_queues[0] = queue;
+    shared_queues[1] = make_queue(device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    pthread_t threads[THREADS];
+    for (uintptr_t i = 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, act, (void *)i), 0);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    while (callbacks_owed)
+        sched_yield();
+    OK(clFinish(shared_queues[1]));
+    OK(clReleaseCommandQueue(shared_queues[1]));
+    OK(clReleaseProgram(shared_program));
+    close_context(NULL);
+}
+
+TEST(on_one_core)
+{
+    free(RUN_SCENARIO(stress, "WEFT_THREADS=1"));
+}
+
+TEST(on_several_cores)
+{
+    free(RUN_SCENARIO(stress, "WEFT_THREADS=4"));
+}
+
+TEST(on_two_memories)
+{
+    free(RUN_SCENARIO(stress, "WEFT_THREADS=2", "WEFT_DEVICES=cpu,cpu:own-memory"));
+}
+
+int main(int argc, char **argv)
+{
+    enter_scenario(argc, argv, &(struct scenario)SCENARIO(stress), 1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(on_one_core),
+        cmocka_unit_test(on_several_cores),
+        cmocka_unit_test(on_two_memories),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
