@@ -31,7 +31,6 @@ const struct weft_extension weft_extensions[] = {
 
     {"cl_khr_il_program", V(1, 0, 0), ALL},
     {"cl_khr_spirv_queries", V(1, 0, 0), ALL},
-    {"cl_khr_spirv_extended_debug_info", V(1, 0, 0), ALL},
     {"cl_khr_spirv_linkonce_odr", V(1, 0, 0), ALL},
     {"cl_khr_spirv_no_integer_wrap_decoration", V(1, 0, 0), ALL},
     {"cl_intel_spirv_subgroups", V(1, 0, 0), ALL},
