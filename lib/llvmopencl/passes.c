@@ -4,6 +4,7 @@
 #include "llvmopencl/library/library.h"
 #include "llvmopencl/lower/lower.h"
 #include "llvmopencl/program/program.h"
+#include "llvmopencl/workgroup/workgroup.h"
 
 const struct weft_pass weft_program_passes[] = {
     {"lower-blocks", weft_lower_blocks},
@@ -31,6 +32,7 @@ static const struct weft_pass cpu_final_passes[] = {
 const struct weft_stage weft_cpu_stages[] = {
     {"lower", weft_lowering_passes},
     {"enter-cpu", cpu_entry_passes},
+    {"workgroup", weft_workgroup_passes},
     {"finish-cpu", cpu_final_passes},
     {0},
 };

@@ -83,8 +83,14 @@ void weft_unit_log_time(struct weft_unit *unit, const char *step, double start)
 
 bool weft_unit_run_llvm(struct weft_unit *unit, const char *pipeline)
 {
+    return weft_unit_run_llvm_on(unit, NULL, pipeline);
+}
+
+bool weft_unit_run_llvm_on(struct weft_unit *unit, LLVMValueRef function, const char *pipeline)
+{
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(unit->module, pipeline, unit->machine, options);
+    LLVMErrorRef error = function ? LLVMRunPassesOnFunction(function, pipeline, unit->machine, options)
+                                  : LLVMRunPasses(unit->module, pipeline, unit->machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (error) {
         char *message = LLVMGetErrorMessage(error);

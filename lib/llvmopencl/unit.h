@@ -46,6 +46,8 @@ __attribute__((format(printf, 3, 4))) void weft_unit_remark(struct weft_unit *un
 
 /* Runs a pipeline in the syntax of LLVM's opt on the module. */
 bool weft_unit_run_llvm(struct weft_unit *unit, const char *pipeline);
+/* The same for a pipeline of function passes, on one function. */
+bool weft_unit_run_llvm_on(struct weft_unit *unit, LLVMValueRef function, const char *pipeline);
 
 /* Runs a table of passes, which a null name ends, until one fails. */
 bool weft_unit_run_passes(struct weft_unit *unit, const struct weft_pass *passes);

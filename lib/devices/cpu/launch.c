@@ -54,6 +54,7 @@ cl_int weft_launch_prepare(struct weft_work *work)
     work->prepared = variant;
     work->kernel.launch.services = &weft_basic_services;
     uint64_t scratch = own_scratch(variant, &work->kernel);
+    work->kernel.launch.scratch_size = scratch + work->kernel.local_argument_bytes;
     if (scratch < 1 << 20)
         return CL_SUCCESS;
     const uint64_t *groups = work->kernel.launch.group_count;

@@ -1,0 +1,162 @@
+/* mark-aliases: sorts loads and stores by the object that they reach. Unlike noalias parameters, these marks hold
+ * across barriers, and they outlive the move of local and private variables into scratch memory. */
+#include "llvmopencl/workgroup/aliases.h"
+
+#include "llvmopencl/workgroup/kernel.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Objects past the limit share a scope, since each access lists all scopes but its own. */
+enum { PRIVATE_SCOPE, BUFFERS_SCOPE, FIRST_OBJECT_SCOPE, MAX_SCOPES = 40, MAX_STEPS = 200 };
+
+static LLVMMetadataRef make_scope(unsigned number)
+{
+    LLVMContextRef context = ir.unit->context;
+    char name[32];
+    int length = snprintf(name, sizeof name, "object %u", number);
+    LLVMMetadataRef domain = LLVMMDStringInContext2(context, "weft", strlen("weft"));
+    LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, name, length),
+                                LLVMMDNodeInContext2(context, &domain, 1)};
+    return LLVMMDNodeInContext2(context, fields, 2);
+}
+
+static LLVMValueRef make_list(unsigned count, unsigned left_out, unsigned first)
+{
+    LLVMMetadataRef scopes[MAX_SCOPES];
+    unsigned length = 0;
+    for (unsigned i = first; i < first + count; i++)
+        if (i != left_out)
+            scopes[length++] = make_scope(i);
+    return LLVMMetadataAsValue(ir.unit->context, LLVMMDNodeInContext2(ir.unit->context, scopes, length));
+}
+
+static LLVMValueRef own_scope(unsigned number)
+{
+    return make_list(1, MAX_SCOPES, number);
+}
+
+static bool is_cast_or_step(LLVMValueRef pointer)
+{
+    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : opcode_of(pointer);
+    return opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze;
+}
+
+static bool is_local_argument(LLVMValueRef pointer)
+{
+    return opcode_of(pointer) == LLVMGetElementPtr && opcode_of(operand(pointer, 0)) == LLVMAddrSpaceCast &&
+           operand(operand(pointer, 0), 0) == LLVMGetParam(kernel_function(), PARAMETER_SCRATCH);
+}
+
+static bool is_buffer_argument(LLVMValueRef pointer)
+{
+    if (opcode_of(pointer) != LLVMLoad)
+        return false;
+    struct weft_term *terms;
+    int64_t offset = 0;
+    LLVMValueRef block = operand(pointer, 0);
+    if (opcode_of(block) == LLVMGetElementPtr && !read_terms(block, &terms, &offset))
+        block = operand(block, 0);
+    const struct weft_kernel_info *kernel = ir.unit->kernel;
+    for (unsigned i = 0; block == LLVMGetParam(kernel_function(), PARAMETER_ARGUMENTS) && i < kernel->argument_count;
+         i++)
+        if (kernel->arguments[i].offset == offset)
+            return kernel->arguments[i].kind == WEFT_ARGUMENT_GLOBAL ||
+                   kernel->arguments[i].kind == WEFT_ARGUMENT_CONSTANT;
+    return false;
+}
+
+/* The one object that a pointer may point into, or NULL. */
+static LLVMValueRef find_object(LLVMValueRef pointer)
+{
+    struct weft_list sources = {0};
+    LLVMValueRef object = NULL;
+    weft_list_add(&sources, pointer);
+    FOR_EACH (LLVMValueRef, source, sources) {
+        if (sources.count > MAX_STEPS)
+            return NULL;
+        LLVMOpcode opcode = opcode_of(source);
+        if (is_cast_or_step(source) && !is_local_argument(source))
+            weft_list_include(&sources, operand(source, 0));
+        else if (opcode == LLVMPHI || opcode == LLVMSelect)
+            for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(source); i++)
+                weft_list_include(&sources, operand(source, i));
+        else if (object)
+            return NULL;
+        else
+            object = source;
+    }
+    return object;
+}
+
+/* Returns MAX_SCOPES if the access could reach anything. */
+static unsigned find_scope(LLVMValueRef pointer, struct weft_list *objects)
+{
+    LLVMValueRef object = find_object(pointer);
+    if (!object)
+        return MAX_SCOPES;
+    if (opcode_of(object) == LLVMAlloca)
+        return PRIVATE_SCOPE;
+    if (is_buffer_argument(object)) {
+        if (!is_assumed(WEFT_ASSUME_DISJOINT_BUFFERS) && !get_metadata(object, "weft.restrict"))
+            return BUFFERS_SCOPE;
+    } else if (!LLVMIsAGlobalVariable(object) && !is_local_argument(object)) {
+        return MAX_SCOPES;
+    }
+    weft_list_include(objects, object);
+    unsigned scope = FIRST_OBJECT_SCOPE;
+    while (objects->items[scope - FIRST_OBJECT_SCOPE] != object && scope < MAX_SCOPES - 1)
+        scope++;
+    return scope;
+}
+
+bool mark_aliases(void)
+{
+    struct weft_list objects = {0}, accesses[MAX_SCOPES + 1] = {0};
+    FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
+        if (is_plain_access(instruction))
+            weft_list_add(&accesses[find_scope(accessed_pointer(instruction), &objects)], instruction);
+    unsigned count = FIRST_OBJECT_SCOPE + objects.count < MAX_SCOPES ? FIRST_OBJECT_SCOPE + objects.count : MAX_SCOPES;
+    for (unsigned scope = 0; scope < count; scope++) {
+        LLVMValueRef own = own_scope(scope), others = make_list(count, scope, 0);
+        FOR_EACH (LLVMValueRef, access, accesses[scope]) {
+            set_metadata(access, "alias.scope", own);
+            set_metadata(access, "noalias", others);
+        }
+    }
+    return true;
+}
+
+static bool excludes(LLVMValueRef access, LLVMValueRef other)
+{
+    LLVMValueRef excluded = get_metadata(access, "noalias"), scopes = get_metadata(other, "alias.scope");
+    if (!excluded || !scopes || LLVMGetNumOperands(scopes) != 1)
+        return false;
+    for (int i = 0; i < LLVMGetNumOperands(excluded); i++)
+        if (operand(excluded, i) == operand(scopes, 0))
+            return true;
+    return false;
+}
+
+bool may_alias(LLVMValueRef access, LLVMValueRef other)
+{
+    return !excludes(access, other) && !excludes(other, access);
+}
+
+void copy_alias_marks(LLVMValueRef from, LLVMValueRef to)
+{
+    static const char *const kinds[] = {"alias.scope", "noalias"};
+    for (size_t i = 0; i < 2; i++)
+        if (get_metadata(from, kinds[i]))
+            set_metadata(to, kinds[i], get_metadata(from, kinds[i]));
+}
+
+void mark_as_private(LLVMValueRef access)
+{
+    set_metadata(access, "alias.scope", own_scope(PRIVATE_SCOPE));
+}
+
+bool is_marked_private(LLVMValueRef access)
+{
+    return get_metadata(access, "alias.scope") == own_scope(PRIVATE_SCOPE);
+}

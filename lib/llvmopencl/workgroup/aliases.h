@@ -1,0 +1,10 @@
+/* Which accesses cannot touch the same bytes, as LLVM's scoped alias metadata. */
+#pragma once
+
+#include "llvmopencl/workgroup/build.h"
+
+bool may_alias(LLVMValueRef access, LLVMValueRef other);
+void copy_alias_marks(LLVMValueRef from, LLVMValueRef to);
+/* For accesses to scratch memory that belongs to one work-item. */
+void mark_as_private(LLVMValueRef access);
+bool is_marked_private(LLVMValueRef access);

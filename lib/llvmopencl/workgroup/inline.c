@@ -1,0 +1,118 @@
+/* inline: leaves one function, apart from noinline ones that know nothing of work-items. Then folds what the variant
+ * knows of the argument block. */
+#include "llvmopencl/workgroup/kernel.h"
+
+#include <string.h>
+
+static bool is_primitive(LLVMValueRef function)
+{
+    const char *name = name_of(function);
+    return LLVMIsDeclaration(function) && starts_with(name, "__weft_") && !starts_with(name, "__weft_lanewise_");
+}
+
+static void mark_functions_that_use(LLVMValueRef value, struct weft_map *marked)
+{
+    FOR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAInstruction(user))
+            user = LLVMGetBasicBlockParent(LLVMGetInstructionParent(user));
+        if (weft_map_mark(marked, user))
+            mark_functions_that_use(user, marked);
+    }
+}
+
+/* noalias would let LLVM keep a value across a barrier, where another work-item changes it. Buffers over host memory
+ * need not be aligned as their types say. */
+static void remove_promises(LLVMValueRef function_or_call, unsigned count)
+{
+    for (unsigned i = 1; i <= count; i++) {
+        remove_attribute(function_or_call, i, "noalias");
+        LLVMValueRef value = LLVMIsACallInst(function_or_call) ? operand(function_or_call, i - 1)
+                                                               : LLVMGetParam(function_or_call, i - 1);
+        if (kind_of(value) == LLVMPointerTypeKind && space_of(value) != WEFT_SPACE_PRIVATE)
+            remove_attribute(function_or_call, i, "align");
+    }
+    remove_attribute(function_or_call, LLVMAttributeFunctionIndex, "optnone");
+}
+
+static void prepare_function(LLVMValueRef function, bool knows_work_items)
+{
+    bool stays = has_attribute(function, LLVMAttributeFunctionIndex, "noinline") && !knows_work_items &&
+                 !has_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    remove_promises(function, LLVMCountParams(function));
+    struct weft_list users = users_of(function);
+    FOR_EACH (LLVMValueRef, call, users)
+        if (LLVMIsACallInst(call)) {
+            remove_promises(call, LLVMGetNumArgOperands(call));
+            remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
+        }
+    if (!stays) {
+        remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+        add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    }
+}
+
+static bool find_known_bytes(uint64_t offset, uint64_t size, uint64_t *bits)
+{
+    const struct weft_variant_spec *spec = &ir.unit->spec;
+    uint64_t found = 0;
+    *bits = 0;
+    for (unsigned i = 0; i < spec->known_word_count; i++)
+        for (uint64_t byte = 0; byte < 4; byte++) {
+            uint64_t place = spec->known_words[i].offset + byte - offset;
+            if (place < size) {
+                *bits |= (uint64_t)(spec->known_words[i].value >> 8 * byte & 0xff) << 8 * place;
+                found++;
+            }
+        }
+    return found == size;
+}
+
+static void fold_argument_load(LLVMValueRef load, uint64_t offset)
+{
+    LLVMTypeRef type = LLVMTypeOf(load);
+    uint64_t bits;
+    set_metadata(load, "invariant.load", NULL);
+    if (!is_scalar_type(type) || size_of(type) > 8 || !find_known_bytes(offset, size_of(type), &bits))
+        return;
+    LLVMValueRef value = constant(LLVMIntTypeInContext(ir.unit->context, bits_of(load)), (int64_t)bits);
+    replace_instruction(load, kind_of(load) == LLVMPointerTypeKind ? LLVMConstIntToPtr(value, type)
+                                                                   : LLVMConstBitCast(value, type));
+}
+
+static void fold_arguments(LLVMValueRef pointer, int64_t offset)
+{
+    struct weft_list users = users_of(pointer);
+    FOR_EACH (LLVMValueRef, user, users) {
+        struct weft_term *terms;
+        int64_t further = offset;
+        if (opcode_of(user) == LLVMLoad && is_plain_access(user))
+            fold_argument_load(user, offset);
+        else if (opcode_of(user) == LLVMAddrSpaceCast ||
+                 (opcode_of(user) == LLVMGetElementPtr && !read_terms(user, &terms, &further)))
+            fold_arguments(user, further);
+    }
+}
+
+bool inline_everything(void)
+{
+    struct weft_map knows_work_items = {0};
+    LLVMValueRef kernel = kernel_function();
+    FOR_EACH_FUNCTION (function, ir.unit->module)
+        if (is_primitive(function))
+            mark_functions_that_use(function, &knows_work_items);
+    FOR_EACH_GLOBAL (global, ir.unit->module) {
+        if (space_of(global) == WEFT_SPACE_LOCAL)
+            mark_functions_that_use(global, &knows_work_items);
+        if (!LLVMIsDeclaration(global) && !starts_with(name_of(global), "llvm."))
+            LLVMSetLinkage(global, LLVMInternalLinkage);
+    }
+    FOR_EACH_FUNCTION (function, ir.unit->module)
+        if (!LLVMIsDeclaration(function) && function != kernel)
+            prepare_function(function, weft_map_get(&knows_work_items, function));
+    if (!weft_unit_run_llvm(ir.unit, "function(sroa),always-inline,globaldce,function(sroa)"))
+        return false;
+    fold_arguments(LLVMGetParam(kernel, PARAMETER_ARGUMENTS), 0);
+    return weft_unit_run_llvm(ir.unit, "function(sccp,simplifycfg,early-cse)");
+}

@@ -1,0 +1,195 @@
+/* lower-work-items: chooses what the id parameters count, and computes ids and sizes from them. */
+#include "llvmopencl/workgroup/kernel.h"
+
+#include "common/kernel_abi.h"
+
+#include <string.h>
+
+#define FIELD(name) offsetof(struct weft_launch, name)
+
+static bool is_called(const char *name)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(ir.unit->module, name);
+    return function && LLVMGetFirstUse(function);
+}
+
+static unsigned sub_group_size(void)
+{
+    unsigned required = ir.unit->kernel->required_sub_group_size;
+    return required ? required : ir.unit->cpu.sub_group_size;
+}
+
+static bool uses_local_memory(void)
+{
+    FOR_EACH_GLOBAL (global, ir.unit->module)
+        if (space_of(global) == WEFT_SPACE_LOCAL && LLVMGetFirstUse(global))
+            return true;
+    return LLVMGetFirstUse(LLVMGetParam(kernel_function(), PARAMETER_SCRATCH)) ||
+           is_called("__weft_collective_scratch");
+}
+
+static bool uses_sub_groups(void)
+{
+    FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
+        if (is_sub_group_operation(instruction))
+            return true;
+    return false;
+}
+
+static enum weft_id_space choose_id_space(void)
+{
+    const uint32_t *size = ir.unit->spec.local_size;
+    bool is_one_row = size[1] == 1 && size[2] == 1;
+    if (uses_sub_groups()) {
+        set_fact(FACT_SUB_GROUP_SIZE, sub_group_size());
+        return is_one_row || (size[0] && size[0] % sub_group_size() == 0) ? IDS_IN_GROUP : IDS_FLAT;
+    }
+    unsigned lanes = ir.unit->cpu.vector_bits / 32;
+    bool has_short_rows = size[0] && size[0] < 4 && size[1] < lanes;
+    if (has_barriers() || uses_local_memory())
+        return has_short_rows && !is_one_row ? IDS_FLAT : IDS_IN_GROUP;
+    bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
+    bool can_pack_groups = size[0] && size[0] < lanes && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS);
+    return sees_groups && !can_pack_groups ? IDS_IN_GROUP : IDS_IN_RANGE;
+}
+
+static LLVMValueRef build_global_size(unsigned dimension)
+{
+    unsigned known = ir.unit->spec.global_size[dimension];
+    return known ? constant(index_type(), known) : build_launch_field(FIELD(global_size), dimension);
+}
+
+static LLVMValueRef build_global_offset(unsigned dimension)
+{
+    return is_assumed(WEFT_ASSUME_ZERO_OFFSET) ? constant(index_type(), 0)
+                                               : build_launch_field(FIELD(global_offset), dimension);
+}
+
+static LLVMValueRef build_group_count(unsigned dimension)
+{
+    const struct weft_variant_spec *spec = &ir.unit->spec;
+    if (spec->global_size[dimension] && spec->local_size[dimension] && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS))
+        return constant(index_type(), spec->global_size[dimension] / spec->local_size[dimension]);
+    return build_launch_field(FIELD(group_count), dimension);
+}
+
+static LLVMValueRef build_local_id(unsigned dimension)
+{
+    if (ir.unit->spec.local_size[dimension] == 1)
+        return constant(index_type(), 0);
+    LLVMValueRef id = parameter(PARAMETER_ID + dimension);
+    switch (get_fact(FACT_ID_SPACE)) {
+    case IDS_IN_GROUP: return id;
+    case IDS_FLAT:
+        id = parameter(PARAMETER_ID);
+        for (unsigned inner = 0; inner < dimension; inner++)
+            id = build_binary(LLVMUDiv, id, build_local_size(inner));
+        break;
+    }
+    return build_binary(LLVMURem, id, build_local_size(dimension));
+}
+
+static LLVMValueRef build_group_id(unsigned dimension)
+{
+    if (ir.unit->spec.global_size[dimension] == 1)
+        return constant(index_type(), 0);
+    if (get_fact(FACT_ID_SPACE) == IDS_IN_RANGE)
+        return build_binary(LLVMUDiv, parameter(PARAMETER_ID + dimension), build_local_size(dimension));
+    return parameter(PARAMETER_GROUP + dimension);
+}
+
+static LLVMValueRef build_global_id(unsigned dimension)
+{
+    LLVMValueRef position = parameter(PARAMETER_ID + dimension);
+    if (ir.unit->spec.global_size[dimension] == 1)
+        position = constant(index_type(), 0);
+    else if (get_fact(FACT_ID_SPACE) != IDS_IN_RANGE)
+        position =
+            build_exact_add(build_exact_multiply(build_group_id(dimension), build_enqueued_local_size(dimension)),
+                            build_local_id(dimension));
+    LLVMValueRef offset = build_global_offset(dimension);
+    return index_type() == ir.i32 ? build_exact_add(offset, position) : build_binary(LLVMAdd, offset, position);
+}
+
+static const struct {
+    const char *name;
+    LLVMValueRef (*build)(unsigned dimension);
+    bool depends_on_groups;
+} queries[] = {
+    {"__weft_global_id", build_global_id, false},
+    {"__weft_global_offset", build_global_offset, false},
+    {"__weft_global_size", build_global_size, false},
+    {"__weft_local_id", build_local_id, true},
+    {"__weft_group_id", build_group_id, true},
+    {"__weft_local_size", build_local_size, true},
+    {"__weft_enqueued_local_size", build_enqueued_local_size, true},
+    {"__weft_group_count", build_group_count, true},
+};
+
+static LLVMValueRef build_query(LLVMValueRef call)
+{
+    const char *name = callee_name(call);
+    for (size_t i = 0; i < sizeof queries / sizeof *queries; i++) {
+        if (strcmp(name, queries[i].name) != 0)
+            continue;
+        if (queries[i].depends_on_groups)
+            set_fact(FACT_NEEDS_GROUPS, true);
+        int64_t dimension;
+        if (!is_constant_int(operand(call, 0), &dimension))
+            weft_give_up("%s needs a constant dimension", name);
+        LLVMValueRef wide = build_resize(queries[i].build(dimension), ir.i64, false);
+        if (opcode_of(wide) == LLVMZExt)
+            LLVMSetNNeg(wide, true);
+        return wide;
+    }
+    LLVMValueRef launch = parameter(PARAMETER_LAUNCH);
+    if (!strcmp(name, "__weft_work_dim"))
+        return build_resize(build_invariant_load(ir.i64, launch, FIELD(work_dim)), ir.i32, false);
+    if (!strcmp(name, "__weft_program_variables"))
+        return build_invariant_load(LLVMTypeOf(call), launch, FIELD(program_variables));
+    if (!strcmp(name, "__weft_services"))
+        return build_invariant_load(LLVMTypeOf(call), launch, FIELD(services));
+    if (!strcmp(name, "__weft_sub_group_size"))
+        return constant(ir.i32, sub_group_size());
+    return NULL;
+}
+
+static void limit_parameter(unsigned index, uint64_t limit)
+{
+    uint64_t zero = 0;
+    LLVMAttributeRef range =
+        LLVMCreateConstantRangeAttribute(ir.unit->context, LLVMGetEnumAttributeKindForName("range", strlen("range")),
+                                         LLVMGetIntTypeWidth(index_type()), &zero, &limit);
+    LLVMAddAttributeAtIndex(kernel_function(), index + 1, range);
+}
+
+static void limit_ids(void)
+{
+    const struct weft_variant_spec *spec = &ir.unit->spec;
+    for (unsigned i = 0; i < 3; i++) {
+        uint64_t range = spec->global_size[i]     ? spec->global_size[i]
+                         : index_type() == ir.i32 ? WEFT_SMALL_LIMIT
+                                                  : INT64_MAX;
+        uint64_t extent = known_extent(i) ? known_extent(i) : WEFT_MAX_GROUP_SIZE;
+        uint64_t step = spec->local_size[i] ? spec->local_size[i] : 1;
+        limit_parameter(PARAMETER_ID + i, get_fact(FACT_ID_SPACE) == IDS_IN_RANGE ? range : extent);
+        limit_parameter(PARAMETER_GROUP + i, (range - 1) / step + 1);
+    }
+}
+
+bool lower_work_items(void)
+{
+    enum weft_id_space space = choose_id_space();
+    set_fact(FACT_ID_SPACE, space);
+    set_fact(FACT_NEEDS_GROUPS, space != IDS_IN_RANGE);
+    limit_ids();
+    FOR_EACH_INSTRUCTION_IN (instruction, kernel_function()) {
+        if (!starts_with(callee_name(instruction), "__weft_"))
+            continue;
+        build_before(instruction);
+        LLVMValueRef answer = build_query(instruction);
+        if (answer)
+            replace_instruction(instruction, answer);
+    }
+    return true;
+}

@@ -1,0 +1,30 @@
+#include "llvmopencl/workgroup/workgroup.h"
+
+#include "llvmopencl/workgroup/kernel.h"
+
+#define PASSES(PASS)                                \
+    PASS("unpack-arguments", unpack_arguments)      \
+    PASS("guard-arithmetic", guard_arithmetic)      \
+    PASS("inline-all", inline_everything)           \
+    PASS("lower-work-items", lower_work_items)      \
+    PASS("simplify-item", simplify_work_item)       \
+    PASS("expand-copies", expand_memory_intrinsics) \
+    PASS("split-vectors", split_vectors)            \
+    PASS("mark-aliases", mark_aliases)              \
+    PASS("place-locals", place_local_variables)     \
+    PASS("optimise-item", optimise_work_item)       \
+    PASS("lay-out-private", lay_out_private_memory) \
+    PASS("split-barriers", split_barriers)          \
+    PASS("widen", widen_regions)                    \
+    PASS("add-entry", add_entry)                    \
+    PASS("optimise-group", optimise_group)
+
+#define DEFINE_PASS(name, function)                    \
+    static bool run_##function(struct weft_unit *unit) \
+    {                                                  \
+        return weft_run_on_workbench(unit, function);  \
+    }
+PASSES(DEFINE_PASS)
+
+#define LIST_PASS(name, function) {name, run_##function},
+const struct weft_pass weft_workgroup_passes[] = {PASSES(LIST_PASS){0}};
