@@ -53,9 +53,9 @@ static const char *skip_value(const char *at)
     char closer = *at == '[' ? ']' : '}';
     do {
         at++;
-        if (closer == '}' && (!(at = skip_string(at)) || *at++ != ':'))
+        if (closer == '}' && (!(at = skip_string(at)) || *at != ':'))
             return NULL;
-        if (!(at = skip_value(at)))
+        if (!(at = skip_value(at + (closer == '}'))))
             return NULL;
         at += strspn(at, "\n");
     } while (*at == ',');

@@ -80,3 +80,9 @@ size_t count_occurrences(const char *text, const char *part)
         count++;
     return count;
 }
+
+/* ThreadSanitizer would otherwise sleep for a second as each scenario exits. */
+__attribute__((visibility("default"))) const char *__tsan_default_options(void)
+{
+    return "atexit_sleep_ms=0";
+}

@@ -102,9 +102,14 @@ struct runner {
 static const char *rebase_local_arguments(const struct weft_kernel_work *work, char *copy, uint64_t base)
 {
     memcpy(copy, work->arguments, work->info->argument_block_size);
-    for (uint32_t i = 0; i < work->info->argument_count; i++)
-        if (work->info->arguments[i].kind == WEFT_ARGUMENT_LOCAL)
-            *(uint64_t *)(void *)(copy + work->info->arguments[i].offset) += base;
+    for (uint32_t i = 0; i < work->info->argument_count; i++) {
+        if (work->info->arguments[i].kind != WEFT_ARGUMENT_LOCAL)
+            continue;
+        uint64_t offset;
+        memcpy(&offset, copy + work->info->arguments[i].offset, sizeof offset);
+        offset += base;
+        memcpy(copy + work->info->arguments[i].offset, &offset, sizeof offset);
+    }
     return copy;
 }
 
