@@ -199,25 +199,6 @@ static bool define_declarations(struct weft_unit *unit, unsigned layers, bool ha
     return true;
 }
 
-/* LLVM folds llvm.fmuladd as if fused. Where the machine rounds twice, a constant argument would change the result. */
-static void split_multiply_adds(struct weft_unit *unit)
-{
-    unsigned multiply_add = LLVMLookupIntrinsicID("llvm.fmuladd", strlen("llvm.fmuladd"));
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
-    FOR_EACH_FUNCTION (function, unit->module) {
-        if (LLVMGetIntrinsicID(function) != multiply_add)
-            continue;
-        for (LLVMUseRef use; (use = LLVMGetFirstUse(function));) {
-            LLVMValueRef call = LLVMGetUser(use);
-            LLVMPositionBuilderBefore(builder, call);
-            LLVMValueRef product = LLVMBuildFMul(builder, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), "");
-            LLVMReplaceAllUsesWith(call, LLVMBuildFAdd(builder, product, LLVMGetOperand(call, 2), ""));
-            LLVMInstructionEraseFromParent(call);
-        }
-    }
-    LLVMDisposeBuilder(builder);
-}
-
 bool weft_link_builtins(struct weft_unit *unit)
 {
     unsigned layers = layers_of(unit);
@@ -231,7 +212,5 @@ bool weft_link_builtins(struct weft_unit *unit)
         if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage && is_available(name_of(function), layers))
             LLVMSetLinkage(function, LLVMInternalLinkage);
 
-    if (!has_fma)
-        split_multiply_adds(unit);
     return true;
 }
