@@ -164,6 +164,9 @@ cl_int weft_storage_create(cl_mem owner, const void *contents, size_t content_si
     }
     if (count > 1 && !weft_validity_init(&storage->validity, owner->size, owner->host_ptr != NULL))
         return weft_no_memory();
+    char *address;
+    if (owner->host_ptr)
+        return weft_mem_address(owner, &weft_host_memory, &address);
     return contents ? store_contents(owner, contents, content_size) : CL_SUCCESS;
 }
 
