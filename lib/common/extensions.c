@@ -53,6 +53,7 @@ const struct weft_extension weft_extensions[] = {
     {"cl_ext_cxx_for_opencl", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_3d_image_writes", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_depth_images", V(1, 0, 0), ALL | LANGUAGE},
+    {"cl_khr_srgb_image_writes", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_image2d_from_buffer", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_work_group_uniform_arithmetic", V(1, 0, 0), ALL | LANGUAGE},
     {"cl_khr_subgroups", V(1, 0, 0), ALL | LANGUAGE},
@@ -97,6 +98,7 @@ const struct weft_extension weft_extensions[] = {
     {"__opencl_c_ext_fp64_global_atomic_min_max", V(3, 0, 0), ALL | FEATURE},
     {"__opencl_c_ext_fp64_local_atomic_add", V(3, 0, 0), ALL | FEATURE},
     {"__opencl_c_ext_fp64_local_atomic_min_max", V(3, 0, 0), ALL | FEATURE},
+    {"__opencl_c_device_enqueue", V(3, 0, 0), CPU | FEATURE},
     {"__opencl_c_pipes", V(3, 0, 0), CPU | FEATURE},
     {0},
 };

@@ -6,7 +6,9 @@
  * - Declared functions named __weft_lanewise_*: pure, with scalar arguments and one scalar result. The vectoriser
  *   calls NAME.vN with N-wide vectors in their place, and idle lanes hold arbitrary values.
  * - Anything else, noinline functions included: called once per active work-item, in order. Such a function cannot
- *   use the primitives, so its caller passes it what it needs. */
+ *   use the primitives, so its caller passes it what it needs.
+ *
+ * Functions named __weft_late_* are inlined last, when what the variant knows has reached their arguments. */
 #pragma once
 
 #define WEFT_PURE __attribute__((const))

@@ -10,6 +10,11 @@ static bool is_primitive(LLVMValueRef function)
     return LLVMIsDeclaration(function) && starts_with(name, "__weft_") && !starts_with(name, "__weft_lanewise_");
 }
 
+static bool is_late(LLVMValueRef function)
+{
+    return starts_with(name_of(function), "__weft_late_") && !LLVMIsDeclaration(function);
+}
+
 static void mark_functions_that_use(LLVMValueRef value, struct weft_map *marked)
 {
     FOR_EACH_USE (use, value) {
@@ -47,7 +52,9 @@ static void prepare_function(LLVMValueRef function, bool knows_work_items)
             remove_promises(call, LLVMGetNumArgOperands(call));
             remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
         }
-    if (!stays) {
+    if (is_late(function)) {
+        remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    } else if (!stays) {
         remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
         add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
@@ -95,6 +102,22 @@ static void fold_arguments(LLVMValueRef pointer, int64_t offset)
     }
 }
 
+/* The inliner copies only what constant arguments leave reachable, which for an image read is a small part. */
+static bool inline_late_functions(LLVMValueRef arguments)
+{
+    bool has_any = false;
+    FOR_EACH_FUNCTION (function, ir.unit->module)
+        if (is_late(function)) {
+            add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+            has_any = true;
+        }
+    if (has_any && !weft_unit_run_llvm(ir.unit, "function(instsimplify),always-inline,globaldce"))
+        return false;
+    if (has_any)
+        fold_arguments(arguments, 0);
+    return true;
+}
+
 bool inline_everything(void)
 {
     struct weft_map knows_work_items = {0};
@@ -114,5 +137,6 @@ bool inline_everything(void)
     if (!weft_unit_run_llvm(ir.unit, "function(sroa),always-inline,globaldce,function(sroa)"))
         return false;
     fold_arguments(LLVMGetParam(kernel, PARAMETER_ARGUMENTS), 0);
-    return weft_unit_run_llvm(ir.unit, "function(sccp,simplifycfg,early-cse)");
+    return inline_late_functions(LLVMGetParam(kernel, PARAMETER_ARGUMENTS)) &&
+           weft_unit_run_llvm(ir.unit, "function(sccp,simplifycfg,early-cse)");
 }

@@ -15,31 +15,34 @@
 
 #define SAMPLER_BITS (uint)(size_t) unwrap(sampler)
 
-#define DEFINE_PLAIN_READ(function, R, kind, result, access, type, n, spread, axes)                        \
-    BUILTIN R function(access type image, int##n at)                                                       \
-    {                                                                                                      \
-        return result(__weft_read_##kind(describe(image), WEFT_SAMPLER_ADDRESS_NONE, spread(int4), axes)); \
+#define DEFINE_PLAIN_READ(function, R, kind, result, access, type, n, spread, axes)                                   \
+    BUILTIN R function(access type image, int##n at)                                                                  \
+    {                                                                                                                 \
+        return result(__weft_late_read_##kind(describe(image), format_of(describe(image)), WEFT_SAMPLER_ADDRESS_NONE, \
+                                              spread(int4), axes));                                                   \
     }
 
 #define DEFINE_PLAIN_READS(function, R, kind, result, ...)               \
     DEFINE_PLAIN_READ(function, R, kind, result, read_only, __VA_ARGS__) \
     DEFINE_PLAIN_READ(function, R, kind, result, read_write, __VA_ARGS__)
 
-#define DEFINE_ALL_READS(function, R, kind, result, type, n, spread, axes)                        \
-    DEFINE_PLAIN_READS(function, R, kind, result, type, n, spread, axes)                          \
-    BUILTIN R function(read_only type image, sampler_t sampler, int##n at)                        \
-    {                                                                                             \
-        return result(__weft_read_##kind(describe(image), SAMPLER_BITS, spread(int4), axes));     \
-    }                                                                                             \
-    BUILTIN R function(read_only type image, sampler_t sampler, float##n at)                      \
-    {                                                                                             \
-        return result(__weft_sample_##kind(describe(image), SAMPLER_BITS, spread(float4), axes)); \
+#define DEFINE_ALL_READS(function, R, kind, result, type, n, spread, axes)                                           \
+    DEFINE_PLAIN_READS(function, R, kind, result, type, n, spread, axes)                                             \
+    BUILTIN R function(read_only type image, sampler_t sampler, int##n at)                                           \
+    {                                                                                                                \
+        return result(                                                                                               \
+            __weft_late_read_##kind(describe(image), format_of(describe(image)), SAMPLER_BITS, spread(int4), axes)); \
+    }                                                                                                                \
+    BUILTIN R function(read_only type image, sampler_t sampler, float##n at)                                         \
+    {                                                                                                                \
+        return result(__weft_late_sample_##kind(describe(image), format_of(describe(image)), SAMPLER_BITS,           \
+                                                spread(float4), axes));                                              \
     }
 
-#define DEFINE_WRITE(function, C, kind, value, access, type, n, spread) \
-    BUILTIN void function(access type image, int##n at, C colour)       \
-    {                                                                   \
-        __weft_write_##kind(describe(image), spread(int4), value);      \
+#define DEFINE_WRITE(function, C, kind, value, access, type, n, spread)                             \
+    BUILTIN void function(access type image, int##n at, C colour)                                   \
+    {                                                                                               \
+        __weft_late_write_##kind(describe(image), format_of(describe(image)), spread(int4), value); \
     }
 
 #define DEFINE_WRITES(function, C, kind, value, type, n, spread)        \
@@ -55,7 +58,7 @@
     DEFINE_WRITES(write_imageh, half4, floats, __builtin_convertvector(colour, float4), type, n, spread) \
     DEFINE_WRITES(__write_image_integers, int4, integers, colour, type, n, spread)                       \
     DEFINE_WRITES(write_imagei, int4, signed, colour, type, n, spread)                                   \
-        DEFINE_WRITES(write_imageui, uint4, unsigned, colour, type, n, spread)
+    DEFINE_WRITES(write_imageui, uint4, unsigned, colour, type, n, spread)
 
 #define DEFINE_DEPTH_IMAGE(type, n, spread, axes)                              \
     DEFINE_ALL_READS(read_imagef, float, floats, DEPTH, type, n, spread, axes) \

@@ -10,10 +10,12 @@ typedef const private struct weft_image *image_info;
 #define describe(image) ((image_info)unwrap(image))
 
 /* F(access, type) */
-#define FOR_EACH_IMAGE_TYPE(F, access)                                                                     \
-    F(access, image1d_t)                                                                                   \
-    F(access, image1d_buffer_t) F(access, image1d_array_t) F(access, image2d_t) F(access, image2d_array_t) \
-        F(access, image2d_depth_t) F(access, image2d_array_depth_t) F(access, image3d_t)
+#define FOR_EACH_IMAGE_TYPE(F, access)                                                                          \
+    F(access, image1d_t)                                                                                        \
+    F(access, image1d_buffer_t)                                                                                 \
+    F(access, image1d_array_t)                                                                                  \
+    F(access, image2d_t) F(access, image2d_array_t) F(access, image2d_depth_t) F(access, image2d_array_depth_t) \
+        F(access, image3d_t)
 
 #define DECLARE_IMAGE(access, type) DECLARE_HANDLE(access type);
 FOR_EACH_IMAGE_TYPE(DECLARE_IMAGE, read_only)
@@ -23,6 +25,21 @@ DECLARE_HANDLE(sampler_t);
 
 /* Bits for the axes that a type of image has. Without AXIS_Z, a third coordinate is a layer. */
 enum { AXIS_Y = 1, AXIS_Z = 2, LAYERS = 4 };
+
+/* The long functions take the format as an argument, so that inlining them copies only the code for that format. */
+HELPER uint3 format_of(image_info image)
+{
+    return (uint3)(image->pixel_size, image->channel_order, image->channel_type);
+}
+
+HELPER image_info with_format(image_info image, uint3 format, private struct weft_image *copy)
+{
+    *copy = *image;
+    copy->pixel_size = format.x;
+    copy->channel_order = format.y;
+    copy->channel_type = format.z;
+    return copy;
+}
 
 HELPER constant struct channel_type *type_of(image_info image)
 {

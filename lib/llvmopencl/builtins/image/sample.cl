@@ -81,14 +81,18 @@ HELPER int4 locate_whole(image_info image, uint sampler, int4 at, uint axes)
     return at;
 }
 
-float4 __weft_read_floats(image_info image, uint sampler, int4 at, uint axes)
+float4 __weft_late_read_floats(image_info given, uint3 format, uint sampler, int4 at, uint axes)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     at = locate_whole(image, sampler, at, axes);
     return finish(image, fetch_floats(image, at.x, at.y, at.z, whole_coordinates_have_border(sampler)));
 }
 
-uint4 __weft_read_integers(image_info image, uint sampler, int4 at, uint axes)
+uint4 __weft_late_read_integers(image_info given, uint3 format, uint sampler, int4 at, uint axes)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     at = locate_whole(image, sampler, at, axes);
     uint4 channels = fetch(image, at.x, at.y, at.z, whole_coordinates_have_border(sampler));
     return rearrange(channels, order_of(image)->stored_as, 1);
@@ -170,8 +174,10 @@ HELPER float4 filter_slice(image_info image, struct place place, int z, uint axe
     return axes & AXIS_Y ? blend(value, filter_row(image, place, place.y.second, z), place.y.weight) : value;
 }
 
-float4 __weft_sample_floats(image_info image, uint sampler, float4 at, uint axes)
+float4 __weft_late_sample_floats(image_info given, uint3 format, uint sampler, float4 at, uint axes)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     struct place place = locate_all(image, sampler, at, axes);
     if (!(sampler & WEFT_SAMPLER_FILTER_LINEAR))
         return finish(image, fetch_floats(image, place.x.first, place.y.first, place.z.first, place.has_border));
@@ -182,8 +188,10 @@ float4 __weft_sample_floats(image_info image, uint sampler, float4 at, uint axes
 }
 
 /* Integers are never filtered. */
-uint4 __weft_sample_integers(image_info image, uint sampler, float4 at, uint axes)
+uint4 __weft_late_sample_integers(image_info given, uint3 format, uint sampler, float4 at, uint axes)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     struct place place = locate_all(image, sampler & ~WEFT_SAMPLER_FILTER_LINEAR, at, axes);
     uint4 channels = fetch(image, place.x.first, place.y.first, place.z.first, place.has_border);
     return rearrange(channels, order_of(image)->stored_as, 1);

@@ -52,8 +52,10 @@ HELPER uint4 encode_normalized(image_info image, float4 value)
     return as_uint4(__builtin_convertvector(__builtin_elementwise_rint(value), int4));
 }
 
-void __weft_write_floats(image_info image, int4 at, float4 colour)
+void __weft_late_write_floats(image_info given, uint3 format, int4 at, float4 colour)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     uint4 channels = in_stored_order(image, as_uint4(colour));
     if (type_of(image)->encoding & AS_NORMALIZED)
         channels = encode_normalized(image, as_float4(channels));
@@ -62,21 +64,27 @@ void __weft_write_floats(image_info image, int4 at, float4 colour)
     store(image, at, channels);
 }
 
-void __weft_write_signed(image_info image, int4 at, int4 colour)
+void __weft_late_write_signed(image_info given, uint3 format, int4 at, int4 colour)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     int4 largest = as_int4(largest_value(type_of(image))), channels = as_int4(in_stored_order(image, as_uint4(colour)));
     store(image, at, as_uint4(__builtin_elementwise_max(__builtin_elementwise_min(channels, largest), ~largest)));
 }
 
-void __weft_write_unsigned(image_info image, int4 at, uint4 colour)
+void __weft_late_write_unsigned(image_info given, uint3 format, int4 at, uint4 colour)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     store(image, at, __builtin_elementwise_min(in_stored_order(image, colour), largest_value(type_of(image))));
 }
 
-void __weft_write_integers(image_info image, int4 at, int4 colour)
+void __weft_late_write_integers(image_info given, uint3 format, int4 at, int4 colour)
 {
+    struct weft_image copy;
+    image_info image = with_format(given, format, &copy);
     if (type_of(image)->encoding & AS_SIGNED)
-        __weft_write_signed(image, at, colour);
+        __weft_late_write_signed(given, format, at, colour);
     else
-        __weft_write_unsigned(image, at, as_uint4(colour));
+        __weft_late_write_unsigned(given, format, at, as_uint4(colour));
 }
