@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 enum { GUARD_BYTES = 1 << 20, CANARY = 0xa5 };
+static const size_t huge_buffer_size = (size_t)1 << 31;
 
 /* Shared with the parent. While a run lasts, the outcome's detail says what it is doing. */
 static struct shared {
@@ -96,19 +97,19 @@ static cl_mem create_buffer(const struct memory *memory, struct fenced *fenced)
 {
     cl_int error;
     cl_mem_flags flags = CL_MEM_COPY_HOST_PTR;
+    size_t size = memory->placement == IN_HUGE_BUFFER ? huge_buffer_size : memory->size;
     *fenced = (struct fenced){.bytes = memory->before};
     if (memory->placement != RUNTIME_MEMORY) {
         fenced->size = round_up(memory->size, getpagesize());
         fenced->pages =
-            (uint8_t *)mmap(NULL, fenced->size + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) +
-            GUARD_BYTES;
+            (uint8_t *)mmap(NULL, size + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + GUARD_BYTES;
         check(mprotect(fenced->pages, fenced->size, PROT_READ | PROT_WRITE), "mprotect");
         memset(fenced->pages, CANARY, fenced->size);
         fenced->bytes = fenced->pages + (memory->placement == BEFORE_GUARD_PAGE ? fenced->size - memory->size : 0);
         memcpy(fenced->bytes, memory->before, memory->size);
         flags = CL_MEM_USE_HOST_PTR;
     }
-    cl_mem buffer = clCreateBuffer(context, flags, memory->size, fenced->bytes, &error);
+    cl_mem buffer = clCreateBuffer(context, flags, size, fenced->bytes, &error);
     check(error, "clCreateBuffer");
     return buffer;
 }

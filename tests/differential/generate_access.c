@@ -79,7 +79,7 @@ int add_object(enum space space, enum usage usage, bool is_argument)
     choose_elements(object, usage);
     object->pattern = chance(50) ? ONE_OF(SMALL_VALUES, ANY_VALUES) : below(RUNS + 1);
     object->is_inexact = usage == APPROXIMATE;
-    if (usage == OWNED || usage == APPROXIMATE)
+    if (usage == OWNED || usage == APPROXIMATE || usage == SHIFTED)
         plan_ownership(plan, object);
 
     if (usage == COUNTERS)
@@ -93,6 +93,10 @@ int add_object(enum space space, enum usage usage, bool is_argument)
     else
         object->length = larger((space == CONSTANT ? MAX_CONSTANT_BYTES : MAX_BUFFER_BYTES) / object->stride,
                                 (size_t)plan->pitch * (plan->slots + 1));
+    if (usage == SCRATCH && !object->is_struct && object->stride <= 8 && chance(4))
+        object->length = 1100 / object->stride;
+    if (space == LOCAL && is_argument && chance(40))
+        object->qualifier = chance(70) ? RESTRICT : VOLATILE;
     object->has_initialiser =
         !is_argument && (space == CONSTANT || (space == PRIVATE && (object->is_struct || chance(30))));
     if (space == GLOBAL && usage != COUNTERS)
@@ -103,6 +107,8 @@ int add_object(enum space space, enum usage usage, bool is_argument)
 
     for (int i = 0; i < program.launch_count; i++) {
         enum placement placement = ONE_OF(RUNTIME_MEMORY, BEFORE_GUARD_PAGE, BEFORE_GUARD_PAGE, AFTER_GUARD_PAGE);
+        if (has(HUGE_BUFFERS) && space == GLOBAL && chance(20))
+            placement = IN_HUGE_BUFFER;
         program.launches[i].bindings[number] =
             (struct binding){number, 0, has(GUARD_PAGES) ? placement : RUNTIME_MEMORY};
     }

@@ -150,6 +150,7 @@ static int add_parameter(struct node *arguments, const char *name, enum level le
     int variable = add_variable(name, value->type, level);
     program.variables[variable].is_parameter = true;
     append(arguments, value);
+    program.variables[variable].is_restricted = value->type.space && !has(ALIASES) && chance(30);
     return variable;
 }
 

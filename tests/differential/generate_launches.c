@@ -6,9 +6,10 @@
 
 static size_t any_local_size(unsigned dimension, size_t room)
 {
-    size_t size = dimension                   ? ONE_OF(1, 1, 2, 2, 3, 4, 4, 5, 8, 8, 16)
-                  : generator.dimensions == 1 ? ONE_OF(1, 2, 3, 7, 8, 16, 17, 32, 33, 64, 64, 100, 128, 256, 1024)
-                                              : ONE_OF(1, 2, 3, 4, 4, 5, 8, 8, 8, 12, 16, 16, 32, 33, 64);
+    size_t size = dimension ? ONE_OF(1, 1, 2, 2, 3, 4, 4, 5, 8, 8, 16)
+                  : generator.dimensions == 1
+                      ? ONE_OF(1, 2, 3, 7, 8, 16, 17, 32, 33, 64, 64, 100, 128, 256, 256, 1024, 4096)
+                      : ONE_OF(1, 2, 3, 4, 4, 5, 8, 8, 8, 12, 16, 16, 32, 33, 64);
     return smaller(size, room);
 }
 
@@ -23,7 +24,7 @@ static struct range any_range(void)
 {
     struct range range = {.dimensions = generator.dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}};
     size_t room = chance(5) ? 8000 : chance(50) ? 1200 : 300;
-    size_t group_room = smaller(room, generator.dimensions == 1 ? 1024 : 256);
+    size_t group_room = smaller(room, generator.dimensions == 1 ? 4096 : 256);
     bool is_left_to_runtime = !generator.has_local_size && chance(50);
     for (unsigned d = 0; d < range.dimensions; d++) {
         range.local[d] = any_local_size(d, group_room);
@@ -140,6 +141,8 @@ void generate_objects(void)
         add_object(GLOBAL, COUNTERS, true);
     if (has(ATOMICS) && has(BARRIERS))
         add_object(LOCAL, COUNTERS, chance(30));
+    if (has(BRANCHES) && chance(40))
+        add_object(GLOBAL, SHIFTED, true);
     if (has(INEXACT))
         add_object(GLOBAL, APPROXIMATE, true);
     if (has(STRUCTS) && chance(40))

@@ -98,6 +98,21 @@ static struct node *raise_flag(void)
     return when(condition(VARYING, 1), as_store(place, constant(place->type, 1)));
 }
 
+static struct node *shifted_store(void)
+{
+    const struct source *source = pick_source(SHIFTED, GLOBAL);
+    if (!source)
+        return NULL;
+    unsigned shift = 1 + generator.plans[source->object].key % 11;
+    struct node *item = convert(index_type(), use(generator.scope.item));
+    struct node *index = with_constant(SUBTRACT, clone(item), shift), *test = with_constant(GREATER_EQUAL, item, shift);
+    if (chance(30))
+        test = binary(LESS, convert(uint_type, clone(index)),
+                      with_constant(BIT_AND, convert(uint_type, role(TOTAL)), 0xffff));
+    struct node *place = element(source, index);
+    return when(test, as_store(place, binary(ADD, clone(place), expression(place->type, VARYING, 1))));
+}
+
 static struct node *copy_struct(void)
 {
     const struct source *source = pick_source(SCRATCH, PRIVATE);
@@ -366,13 +381,14 @@ static const struct {
     int feature, weight;
     bool nests;
 } statement_kinds[] = {
-    {any_assignment, ALWAYS, 25, false}, {any_store, ALWAYS, 20, false},      {raise_flag, BRANCHES, 1, false},
-    {copy_struct, STRUCTS, 6, false},    {inexact_store, INEXACT, 20, false}, {move_cursor, POINTERS, 6, false},
-    {atomic_update, ATOMICS, 15, false}, {collective, SUB_GROUPS, 15, false}, {collective, COLLECTIVES, 10, false},
-    {untaken_trap, TRAPS, 4, false},     {any_if, BRANCHES, 22, true},        {any_switch, SWITCHES, 8, true},
-    {any_loop, LOOPS, 18, true},         {strided_loop, LOOPS, 4, true},      {pointer_walk, POINTERS, 4, true},
-    {any_jump, JUMPS, 30, true},         {forward_gotos, GOTOS, 4, true},     {side_entry, GOTOS, 4, true},
-    {backward_gotos, GOTOS, 2, true},    {function_call, CALLS, 10, true},    {synchronisation, BARRIERS, 35, true},
+    {any_assignment, ALWAYS, 25, false},   {any_store, ALWAYS, 20, false},      {raise_flag, BRANCHES, 3, false},
+    {shifted_store, BRANCHES, 10, false},  {copy_struct, STRUCTS, 6, false},    {inexact_store, INEXACT, 20, false},
+    {move_cursor, POINTERS, 6, false},     {atomic_update, ATOMICS, 15, false}, {collective, SUB_GROUPS, 15, false},
+    {collective, COLLECTIVES, 10, false},  {untaken_trap, TRAPS, 4, false},     {any_if, BRANCHES, 22, true},
+    {any_switch, SWITCHES, 8, true},       {any_loop, LOOPS, 18, true},         {strided_loop, LOOPS, 4, true},
+    {pointer_walk, POINTERS, 4, true},     {any_jump, JUMPS, 30, true},         {forward_gotos, GOTOS, 4, true},
+    {side_entry, GOTOS, 4, true},          {backward_gotos, GOTOS, 2, true},    {function_call, CALLS, 10, true},
+    {synchronisation, BARRIERS, 35, true},
 };
 
 static struct node *any_statement(void)

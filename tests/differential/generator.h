@@ -15,6 +15,7 @@ enum usage {
     OWNED,    /* Each work-item has its own slots, which others may read between barriers. */
     COUNTERS, /* Changed by one kind of atomic. */
     SCRATCH,  /* Private. */
+    SHIFTED,  /* Written by all but the first few work-items, whose slots would lie before its start. */
     APPROXIMATE,
 };
 

@@ -469,7 +469,7 @@ static void print_signature(int function)
     for (int i = 0; i < program.variable_count; i++) {
         const struct variable *variable = &program.variables[i];
         if (variable->function == function && variable->is_parameter && (function || variable->used))
-            emit(count++ ? ", %t %v" : "%t %v", variable->type, i);
+            emit("%s%t %s%v", count++ ? ", " : "", variable->type, variable->is_restricted ? "restrict " : "", i);
     }
     emit(count ? ")\n" : "void)\n");
 }

@@ -177,7 +177,7 @@ struct node {
 struct variable {
     struct type type;
     int function;
-    bool is_parameter;
+    bool is_parameter, is_restricted;
     const char *name;
     bool used, read; /* Set by link_program. */
 };
@@ -214,7 +214,8 @@ struct function {
     bool used; /* Set by link_program. */
 };
 
-enum placement { RUNTIME_MEMORY, BEFORE_GUARD_PAGE, AFTER_GUARD_PAGE };
+/* A huge buffer is past 2 GiB, though only its start is mapped. */
+enum placement { RUNTIME_MEMORY, BEFORE_GUARD_PAGE, AFTER_GUARD_PAGE, IN_HUGE_BUFFER };
 
 /* Where a buffer argument lives: in the memory of object `owner`, itself unless it is an alias. */
 struct binding {
