@@ -31,18 +31,17 @@ static cl_context create_context(queue &q)
     return clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
 }
 
-/* DPC++ takes over the reference that it is given. */
+/* DPC++ borrows a context or a queue without a reference of its own, and get_native gives the caller one. */
 CASE(interop_context)
 {
     static std::atomic<bool> is_destroyed;
     cl_context native = create_context(q);
     clSetContextDestructorCallback(native, mark_destroyed, &is_destroyed);
-    clRetainContext(native);
     {
         context wrapped = make_context<OPENCL>(native);
-        CHECK(references(clGetContextInfo, native, CL_CONTEXT_REFERENCE_COUNT) == 2);
+        CHECK(references(clGetContextInfo, native, CL_CONTEXT_REFERENCE_COUNT) == 1);
         CHECK(get_native<OPENCL>(wrapped) == native);
-        CHECK(references(clGetContextInfo, native, CL_CONTEXT_REFERENCE_COUNT) == 3);
+        CHECK(references(clGetContextInfo, native, CL_CONTEXT_REFERENCE_COUNT) == 2);
         clReleaseContext(native);
     }
     CHECK(references(clGetContextInfo, native, CL_CONTEXT_REFERENCE_COUNT) == 1 && !is_destroyed);
@@ -55,12 +54,11 @@ CASE(interop_queue)
     cl_context native_context = get_native<OPENCL>(q.get_context());
     cl_command_queue native =
         clCreateCommandQueueWithProperties(native_context, get_native<OPENCL>(q.get_device()), nullptr, nullptr);
-    clRetainCommandQueue(native);
     int *values = shared<int>(q);
     {
         queue wrapped = make_queue<OPENCL>(native, q.get_context());
         CHECK(get_native<OPENCL>(wrapped) == native);
-        CHECK(references(clGetCommandQueueInfo, native, CL_QUEUE_REFERENCE_COUNT) == 3);
+        CHECK(references(clGetCommandQueueInfo, native, CL_QUEUE_REFERENCE_COUNT) == 2);
         clReleaseCommandQueue(native);
         wrapped.fill(values, 9, N);
         CHECK(clFinish(native) == CL_SUCCESS && values[N - 1] == 9);

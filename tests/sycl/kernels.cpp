@@ -123,12 +123,15 @@ CASE(device_global_by_pointer)
     CHECK_EACH(4, values[i] == 10 * (i + 1));
 }
 
+/* The required size gives the kernel an image of its own. DPC++ builds an image with specialisation constants twice,
+ * once for the copies and once for the kernel. */
 CASE(device_global_in_image)
 {
     long value = 40;
     event copied = q.copy(&value, in_image);
     for (int i = 0; i < 2; i++)
-        copied = q.single_task(copied, [=] { in_image.get()++; });
+        copied = q.parallel_for(nd_range<1>(1, 1), copied,
+                                [=](nd_item<1>) [[sycl::reqd_work_group_size(1)]] { in_image.get()++; });
     q.copy(in_image, &value, 1, 0, copied).wait();
     CHECK(value == 42);
 }
