@@ -26,4 +26,4 @@ extern const struct weft_extension weft_extensions[];
 bool weft_has_extension(unsigned family, const char *name);
 
 /* What devices report, in the form of __OPENCL_VERSION__. */
-enum { WEFT_OPENCL_VERSION = 300 };
+enum { WEFT_OPENCL_VERSION = 310 };

@@ -103,7 +103,7 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
         return WEFT_REPLY(out, cl_name_version, {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
                           {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"}, {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-                          {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"});
+                          {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}, {CL_MAKE_VERSION(3, 1, 0), "OpenCL C"});
     case CL_DEVICE_OPENCL_C_FEATURES:
         return weft_reply_extension_versions(out, device->driver->family | WEFT_FEATURE, 0);
     case CL_DEVICE_IL_VERSION:

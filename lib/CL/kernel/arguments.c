@@ -74,8 +74,6 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     if (info->kind == WEFT_ARGUMENT_LOCAL) {
         if (value)
             return weft_fail(CL_INVALID_ARG_VALUE, "argument %u is local, so its value must be NULL", index);
-        if (!size && WEFT_OPENCL_VERSION < 310)
-            return weft_fail(CL_INVALID_ARG_SIZE, "local argument %u has size 0", index);
         return set_word(kernel, index, size, (struct weft_argument){0});
     }
     size_t expected = info->kind == WEFT_ARGUMENT_VALUE ? info->size : sizeof(void *);
