@@ -182,7 +182,7 @@ TEST(program_variables_last_as_long_as_their_program)
 
 enum { MIX_ITEMS = 4096 };
 
-static void check_mix(cl_kernel kernel, cl_mem to, cl_mem from, size_t items, cl_uint rounds, cl_uint salt)
+static void enqueue_mix(cl_kernel kernel, cl_mem to, cl_mem from, size_t items, cl_uint rounds, cl_uint salt)
 {
     SET_ARGUMENT(kernel, 0, to);
     SET_ARGUMENT(kernel, 1, from);
@@ -190,6 +190,11 @@ static void check_mix(cl_kernel kernel, cl_mem to, cl_mem from, size_t items, cl
     SET_ARGUMENT(kernel, 3, salt);
     OK(clEnqueueFillBuffer(queue, to, "", 1, 0, MIX_ITEMS * sizeof salt, NO_EVENTS));
     OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &(size_t){64}, NO_EVENTS));
+}
+
+static void check_mix(cl_kernel kernel, cl_mem to, cl_mem from, size_t items, cl_uint rounds, cl_uint salt)
+{
+    enqueue_mix(kernel, to, from, items, rounds, salt);
     cl_uint words[MIX_ITEMS], x = to == from ? salt : 0;
     read_buffer(to, sizeof words, words);
     for (cl_uint r = 0; r < rounds; r++)
@@ -203,6 +208,13 @@ static void heat_then_break_assumptions(void)
     open_context(NULL);
     cl_kernel kernel = make_kernel("mix");
     cl_mem to = zeroed_words(MIX_ITEMS), from = zeroed_words(MIX_ITEMS);
+    /* Held back, so that the salt is seen to change before any launch can make the kernel hot. */
+    cl_event gate = make_user_event();
+    OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+    enqueue_mix(kernel, to, from, MIX_ITEMS, 500, 1);
+    enqueue_mix(kernel, to, from, MIX_ITEMS, 500, 2);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clReleaseEvent(gate));
     for (cl_uint launch = 0; !scenario_has_logged("mix: full variant"); launch++)
         check_mix(kernel, to, from, MIX_ITEMS, 500, launch % 3);
     for (cl_uint salt = 0; salt < 4; salt++) {
