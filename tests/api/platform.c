@@ -146,6 +146,27 @@ static void partition(void)
     close_context(NULL);
 }
 
+static void build_for_parent(void)
+{
+    open_context(NULL);
+    cl_device_id family[3] = {device};
+    OK(clCreateSubDevices(device, (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 1, 0}, 2, family + 1,
+                          NULL));
+    cl_context own = clCreateContext(NULL, 3, family, NULL, NULL, NULL);
+    cl_program program = clCreateProgramWithSource(own, 1, &(const char *){"kernel void k(void) {}"}, NULL, NULL);
+    OK(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
+    cl_build_status status;
+    OK(clGetProgramBuildInfo(program, family[2], CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL));
+    assert_int_equal(status, CL_BUILD_SUCCESS);
+    OK(clReleaseProgram(program) | clReleaseContext(own) | clReleaseDevice(family[1]) | clReleaseDevice(family[2]));
+    close_context(NULL);
+}
+
+TEST(a_build_for_a_device_serves_its_sub_devices)
+{
+    free(RUN_SCENARIO(build_for_parent, "WEFT_THREADS=2", "WEFT_DEVICES=cpu"));
+}
+
 TEST(sub_devices_run_commands)
 {
     free(RUN_SCENARIO(partition, "WEFT_THREADS=5", "WEFT_DEVICES=cpu"));
@@ -196,7 +217,8 @@ TEST(wrong_settings_get_a_message_and_the_default)
 
 int main(int argc, char **argv)
 {
-    const struct scenario scenarios[] = {SCENARIO(partition), SCENARIO(three_devices), SCENARIO(one_cpu)};
+    const struct scenario scenarios[] = {SCENARIO(partition), SCENARIO(build_for_parent), SCENARIO(three_devices),
+                                         SCENARIO(one_cpu)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queries_check_their_buffers),
@@ -204,6 +226,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(serves_both_kinds_of_loader),
         cmocka_unit_test(a_context_outlives_its_handle_while_a_queue_needs_it),
         cmocka_unit_test(bad_properties_are_refused),
+        cmocka_unit_test(a_build_for_a_device_serves_its_sub_devices),
         cmocka_unit_test(sub_devices_run_commands),
         cmocka_unit_test(settings_are_read_as_people_type_them),
         cmocka_unit_test(wrong_settings_get_a_message_and_the_default),

@@ -35,7 +35,9 @@ static cl_int plan_equally(struct plan *plan, unsigned available, cl_device_part
     if (each <= 0)
         return weft_fail(CL_INVALID_VALUE, "a sub-device needs at least one compute unit");
     if (each > available)
-        return weft_fail(CL_DEVICE_PARTITION_FAILED, "the device has only %u compute units", available);
+        return weft_fail(CL_INVALID_DEVICE_PARTITION_COUNT, "the device has only %u compute units", available);
+    if (each == available)
+        return weft_fail(CL_DEVICE_PARTITION_FAILED, "that would leave the device whole");
     while (plan->part_count < available / each)
         plan->units[plan->part_count++] = each;
     return CL_SUCCESS;

@@ -41,6 +41,10 @@ static cl_int set_mem(cl_kernel kernel, cl_uint index, cl_mem mem)
                      (info->access == WEFT_ACCESS_WRITE && mem->flags & CL_MEM_READ_ONLY) ||
                      (info->access & WEFT_ACCESS_WRITE && mem->flags & CL_MEM_IMMUTABLE_EXT)))
         return weft_fail(CL_INVALID_ARG_VALUE, "the image's flags forbid what the kernel does with argument %u", index);
+    if (info->kind == WEFT_ARGUMENT_GLOBAL && mem->flags & CL_MEM_IMMUTABLE_EXT &&
+        !(info->qualifiers & WEFT_QUALIFIER_CONST))
+        return weft_fail(CL_INVALID_ARG_VALUE, "the buffer is immutable, but argument %u does not point to const",
+                         index);
     return set_word(kernel, index, 0, (struct weft_argument){.mem = mem});
 }
 
@@ -50,7 +54,7 @@ static cl_int set_handle(cl_kernel kernel, cl_uint index, const void *value)
     void *handle = NULL;
     if (value)
         memcpy(&handle, value, sizeof handle);
-    else if (kind != WEFT_ARGUMENT_GLOBAL && kind != WEFT_ARGUMENT_CONSTANT)
+    else if (kind != WEFT_ARGUMENT_GLOBAL && kind != WEFT_ARGUMENT_CONSTANT && kind != WEFT_ARGUMENT_SAMPLER)
         return weft_fail(CL_INVALID_ARG_VALUE, "the value of argument %u is NULL", index);
     switch (kind) {
     case WEFT_ARGUMENT_SAMPLER:

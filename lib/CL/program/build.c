@@ -176,6 +176,11 @@ static bool is_wanted(const struct job *job, const struct weft_program_build *bu
     for (cl_uint i = 0; i < job->device_count; i++)
         if (weft_program_find_build(job->program, job->devices[i]) == build)
             return true;
+    /* What is built for a device serves its sub-devices too. */
+    for (cl_device_id above = build->device->parent; above; above = above->parent)
+        for (cl_uint i = 0; i < job->device_count; i++)
+            if (job->devices[i] == above)
+                return true;
     return !job->devices;
 }
 

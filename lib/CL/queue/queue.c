@@ -205,7 +205,7 @@ cl_int clReleaseCommandQueue(cl_command_queue queue)
     return weft_api_release(queue, WEFT_QUEUE);
 }
 
-/* OpenCL 1.1 withdrew the power to change a queue. */
+/* As in OpenCL 1.0, no other thread may be using the queue. */
 cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties flags, cl_bool enable,
                                  cl_command_queue_properties *previous)
 {
@@ -216,8 +216,11 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
         return weft_fail(CL_INVALID_VALUE, "0x%lx has bits that are not queue properties", (unsigned long)flags);
     if (previous)
         *previous = queue->flags;
-    if ((queue->flags & flags) != (enable ? flags : 0))
-        return weft_fail(CL_INVALID_QUEUE_PROPERTIES, "a queue's properties cannot change");
+    cl_command_queue_properties changed = enable ? queue->flags | flags : queue->flags & ~flags;
+    if (changed != queue->flags) {
+        weft_queue_finish(queue);
+        queue->flags = changed;
+    }
     return CL_SUCCESS;
 }
 
