@@ -123,6 +123,7 @@ TEST(geometric_functions)
                 "distance(H((float4)1), (float4)2) == 2", "SAME(normalize(H((float3)0)), (float3)0)",
                 "SAME(normalize(H((float2)(0, 0x1p-149f))), (float2)(0, 1))",
                 "SAME(normalize(H((float2)(-INFINITY, FLT_MAX))), (float2)(-1, 0))",
+                "SAME(normalize(H((float2)(0x1p70f, 0x3p-70f))), (float2)(1, 0x3p-140f))",
                 "all(isnan(normalize(H((double2)(NAN, INFINITY)))))", "SAME(fast_normalize(H((float2)0)), (float2)0)",
                 "SAME(cross(H((float4)(1, 0, 0, 9)), (float4)(0, 1, 0, 9)), (float4)(0, 0, 1, 0))");
 }

@@ -55,31 +55,38 @@ real BUILTIN normalize(real x)
     return pick(ABS(x) > 0, COPYSIGN(R(1), x), x);
 }
 
-#define OF_VECTORS(V)                                                        \
-    real BUILTIN length(V v)                                                 \
-    {                                                                        \
-        real sum = dot(v, v), unit = 1;                                      \
-        if (RARE(is_outside(sum, SMALLEST_SUM, LARGEST))) {                  \
-            unit = pick(sum < 1, 1 / RESCUE, RESCUE);                        \
-            v *= pick(sum < 1, RESCUE, 1 / RESCUE);                          \
-            sum = dot(v, v);                                                 \
-        }                                                                    \
-        return SQRT(sum) * unit;                                             \
-    }                                                                        \
-    real BUILTIN distance(V a, V b)                                          \
-    {                                                                        \
-        return length(a - b);                                                \
-    }                                                                        \
-    V BUILTIN normalize(V v)                                                 \
-    {                                                                        \
-        real sum = dot(v, v);                                                \
-        if (RARE(is_outside(sum, SMALLEST_SUM, LARGEST))) {                  \
-            v *= pick(sum < 1, RESCUE, 1 / RESCUE);                          \
-            V infinities = COPYSIGN(ABS(v) == R(INFINITY) ? (V)1 : (V)0, v); \
-            v = is_infinite(dot(v, v)) ? infinities : v;                     \
-            sum = at_least(dot(v, v), SMALLEST_NORMAL);                      \
-        }                                                                    \
-        return v * rsqrt(sum);                                               \
+#define OF_VECTORS(V)                                                                      \
+    real BUILTIN length(V v)                                                               \
+    {                                                                                      \
+        real sum = dot(v, v), unit = 1;                                                    \
+        if (RARE(is_outside(sum, SMALLEST_SUM, LARGEST))) {                                \
+            unit = pick(sum < 1, 1 / RESCUE, RESCUE);                                      \
+            v *= pick(sum < 1, RESCUE, 1 / RESCUE);                                        \
+            sum = dot(v, v);                                                               \
+        }                                                                                  \
+        return SQRT(sum) * unit;                                                           \
+    }                                                                                      \
+    real BUILTIN distance(V a, V b)                                                        \
+    {                                                                                      \
+        return length(a - b);                                                              \
+    }                                                                                      \
+    HELPER V normalize_extreme(V v, bool is_tiny)                                          \
+    {                                                                                      \
+        V scaled = v * pick(is_tiny, RESCUE, 1 / RESCUE);                                  \
+        bool has_infinity = is_infinite(dot(scaled, scaled));                              \
+        scaled = has_infinity ? COPYSIGN(ABS(v) == R(INFINITY) ? (V)1 : (V)0, v) : scaled; \
+        real factor = rsqrt(at_least(dot(scaled, scaled), SMALLEST_NORMAL));               \
+        /* Scaling down first would lose small components. */                              \
+        bool scales_last = !is_tiny && !has_infinity;                                      \
+        return (scales_last ? v : scaled) * factor * pick(scales_last, 1 / RESCUE, R(1));  \
+    }                                                                                      \
+    V BUILTIN normalize(V v)                                                               \
+    {                                                                                      \
+        real sum = dot(v, v);                                                              \
+        V unit = v * rsqrt(sum);                                                           \
+        if (RARE(is_outside(sum, SMALLEST_SUM, LARGEST)))                                  \
+            unit = normalize_extreme(v, sum < 1);                                          \
+        return unit;                                                                       \
     }
 OF_VECTORS(real2)
 OF_VECTORS(real3)
