@@ -93,6 +93,7 @@ bool mark_aliases(void);
 bool place_local_variables(void);
 bool simplify_work_item(void);
 bool optimise_work_item(void);
+bool estimate_cost(void);
 bool expand_memory_intrinsics(void);
 bool split_vectors(void);
 bool find_serial_code(void);

@@ -13,6 +13,7 @@
     PASS("mark-aliases", mark_aliases)              \
     PASS("place-locals", place_local_variables)     \
     PASS("optimise-item", optimise_work_item)       \
+    PASS("estimate-cost", estimate_cost)            \
     PASS("lay-out-private", lay_out_private_memory) \
     PASS("split-barriers", split_barriers)          \
     PASS("widen", widen_regions)                    \
