@@ -5,6 +5,7 @@
 #include "devices/cpu/launch.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/memory.h"
+#include "devices/range.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,20 +42,6 @@ static void kernel_limits(const struct weft_instance *instance, const struct wef
         .sub_group_size = kernel->required_sub_group_size ? kernel->required_sub_group_size : lanes};
 }
 
-/* The largest divisor of `size` up to `limit`, though a power of two wins if it fills vectors. */
-static uint64_t fitting_divisor(uint64_t size, uint64_t limit)
-{
-    if (size <= limit)
-        return size;
-    uint64_t power = size & -size;
-    if (power >= limit || power >= 32)
-        return power < limit ? power : UINT64_C(1) << (63 - __builtin_clzll(limit));
-    uint64_t divisor = limit / power * power;
-    while (size % divisor)
-        divisor -= power;
-    return divisor;
-}
-
 static void choose_local_size(const struct weft_device *device, const struct weft_kernel_info *kernel,
                               const uint64_t global[3], size_t max_group_size, uint64_t local[3])
 {
@@ -64,9 +51,9 @@ static void choose_local_size(const struct weft_device *device, const struct wef
     while (budget > max_group_size || (budget > 64 && items < budget * 4 * device->compute_units))
         budget /= 2;
     /* Several rows let the compiler share what they load. */
-    local[0] = fitting_divisor(global[0], global[1] > 1 && budget > 64 ? 64 : budget);
-    local[1] = global[1] > 1 ? fitting_divisor(global[1], budget / local[0]) : 1;
-    local[2] = global[2] > 1 ? fitting_divisor(global[2], budget / local[0] / local[1]) : 1;
+    local[0] = weft_fitting_divisor(global[0], global[1] > 1 && budget > 64 ? 64 : budget);
+    local[1] = global[1] > 1 ? weft_fitting_divisor(global[1], budget / local[0]) : 1;
+    local[2] = global[2] > 1 ? weft_fitting_divisor(global[2], budget / local[0] / local[1]) : 1;
 }
 
 static cl_int prepare(struct weft_device *device, struct weft_work *work)
@@ -124,7 +111,7 @@ static unsigned affinity_groups(struct weft_device *device, cl_device_affinity_d
 static const struct weft_device_ops ops = {
     .open_stream = open_stream,
     .close_stream = close_stream,
-    .load = weft_variants_load,
+    .load = weft_cpu_load,
     .unload = weft_variants_unload,
     .kernel_limits = kernel_limits,
     .choose_local_size = choose_local_size,
@@ -142,7 +129,8 @@ cl_int weft_cpu_open(bool own_memory, struct weft_device **device)
 {
     static unsigned opened;
     weft_machine_init();
-    const struct weft_cpu_traits *traits = &weft_variants_init()->traits;
+    weft_variants_init();
+    const struct weft_cpu_traits *traits = &weft_cpu_target()->traits;
     struct root_device *root = weft_executor_init() ? calloc(1, sizeof *root) : NULL;
     if (!root)
         return weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed");

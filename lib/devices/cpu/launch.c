@@ -2,11 +2,10 @@
 
 #include "common/log.h"
 #include "common/services.h"
-#include "devices/cpu/facts.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/thread.h"
-
-#include <string.h>
+#include "devices/range.h"
+#include "devices/variants/facts.h"
 
 enum {
     SHARE_NS = 2000,       /* The least work that repays handing it to another core. */
@@ -38,7 +37,7 @@ static uint64_t round_up(uint64_t size, uint64_t power_of_two)
 }
 
 /* Scratch holds the variant's own data, then the local arguments, then a copy of the argument block. */
-static uint64_t own_scratch(const struct weft_variant *variant, const struct weft_kernel_work *work)
+static uint64_t own_scratch(const struct weft_cpu_code *variant, const struct weft_kernel_work *work)
 {
     const uint64_t *local = work->launch.local_size;
     uint64_t items = round_up(local[0] * local[1] * local[2], 64) + 16;
@@ -47,11 +46,11 @@ static uint64_t own_scratch(const struct weft_variant *variant, const struct wef
 
 cl_int weft_launch_prepare(struct weft_work *work)
 {
-    struct weft_variant *variant;
-    cl_int error = weft_variants_choose(&work->kernel, &variant);
+    struct weft_variant *chosen;
+    cl_int error = weft_variants_choose(&work->kernel, &chosen);
     if (error)
         return error;
-    work->prepared = variant;
+    const struct weft_cpu_code *variant = work->prepared = chosen;
     work->kernel.launch.services = &weft_basic_services;
     uint64_t scratch = own_scratch(variant, &work->kernel);
     work->kernel.launch.scratch_size = scratch + work->kernel.local_argument_bytes;
@@ -68,7 +67,7 @@ cl_int weft_launch_prepare(struct weft_work *work)
 
 void weft_launch_estimate(struct weft_cpu_launch *launch, const struct weft_work *work)
 {
-    struct weft_variant *variant = weft_variants_latest(work->prepared, &work->kernel);
+    struct weft_cpu_code *variant = (struct weft_cpu_code *)weft_variants_latest(work->prepared, &work->kernel);
     const uint64_t *size = work->kernel.launch.global_size;
     launch->work = &work->kernel;
     launch->variant = variant;
@@ -99,20 +98,6 @@ struct runner {
     weft_fp_state fp_state;
 };
 
-static const char *rebase_local_arguments(const struct weft_kernel_work *work, char *copy, uint64_t base)
-{
-    memcpy(copy, work->arguments, work->info->argument_block_size);
-    for (uint32_t i = 0; i < work->info->argument_count; i++) {
-        if (work->info->arguments[i].kind != WEFT_ARGUMENT_LOCAL)
-            continue;
-        uint64_t offset;
-        memcpy(&offset, copy + work->info->arguments[i].offset, sizeof offset);
-        offset += base;
-        memcpy(copy + work->info->arguments[i].offset, &offset, sizeof offset);
-    }
-    return copy;
-}
-
 static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch)
 {
     const struct weft_kernel_work *work = runner->work = launch->work;
@@ -124,7 +109,7 @@ static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch)
     runner->trapped = &launch->trapped;
     runner->code = &launch->variant->code;
     runner->arguments =
-        work->local_argument_bytes ? rebase_local_arguments(work, runner->scratch + used, own) : work->arguments;
+        work->local_argument_bytes ? weft_rebase_local_arguments(work, runner->scratch + used, own) : work->arguments;
     runner->fp_state = weft_fp_enter();
     return true;
 }
@@ -231,7 +216,7 @@ static void record_time(const struct weft_cpu_launch *launch, uint64_t busy_ns, 
 {
     uint64_t each = product(busy_ns, 1000) / launch->items + 1;
     atomic_store_explicit(&launch->variant->picoseconds_per_item, each, memory_order_relaxed);
-    weft_variants_credit(launch->variant, launch->work, busy_ns * launches);
+    weft_variants_credit(&launch->variant->base, launch->work, busy_ns * launches);
 }
 
 static cl_int outcome(const struct weft_cpu_launch *launch)

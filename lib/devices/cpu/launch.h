@@ -2,13 +2,13 @@
  * groups apart. A task's units are equal runs of cells, in row order. */
 #pragma once
 
+#include "devices/cpu/code.h"
 #include "devices/cpu/executor.h"
-#include "devices/cpu/variants.h"
 
 struct weft_cpu_launch {
     struct weft_task task;
     const struct weft_kernel_work *work;
-    struct weft_variant *variant;
+    struct weft_cpu_code *variant;
     uint64_t cells[3];
     uint64_t items;
     uint64_t estimate_ns; /* On one thread. UINT64_MAX if nothing is known. */

@@ -1,11 +1,11 @@
 /* A kernel's variants form an array that only grows, so launches read it without a lock. The first launch that none
  * fits waits for a quick compile. Full compiles happen in the background, one at a time. */
-#include "devices/cpu/variants.h"
+#include "devices/variants/variants.h"
 
 #include "common/log.h"
 #include "common/settings.h"
 #include "common/trace.h"
-#include "devices/cpu/facts.h"
+#include "devices/variants/facts.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ enum {
 };
 
 struct weft_kernel_variants {
-    struct cpu_instance *instance;
+    struct variant_instance *instance;
     const struct weft_kernel_info *info;
     struct weft_history history;
     struct weft_variant *variants[MAX_VARIANTS];
@@ -37,8 +37,9 @@ struct weft_kernel_variants {
     struct weft_kernel_variants *prev, *next; /* Among the orders. */
 };
 
-struct cpu_instance {
+struct variant_instance {
     struct weft_instance base;
+    const struct weft_code_loader *loader;
     atomic_uint references; /* The owner's, and one for each order. */
     atomic_bool is_unloaded;
     struct weft_module *module;
@@ -46,7 +47,6 @@ struct cpu_instance {
     _Atomic(struct weft_kernel_variants *) kernels[]; /* Each is made at its first launch. */
 };
 
-static struct weft_cpu_target target;
 static int pinned_effort = ADAPTIVE;
 
 static struct weft_lock lock;
@@ -75,9 +75,6 @@ static void reset_in_child(void)
 
 static void read_settings(void)
 {
-    const char *problem = weft_select_cpu_target(weft_setting(WEFT_SETTING_CPU), &target);
-    if (problem)
-        weft_log_line("WEFT_CPU is '%s': %s", weft_setting(WEFT_SETTING_CPU), problem);
     static const char *const efforts[] = {
         [WEFT_EFFORT_QUICK] = "quick", [WEFT_EFFORT_FULL] = "full", [WEFT_EFFORT_SCALAR] = "scalar", NULL};
     unsigned chosen = weft_setting_words(WEFT_SETTING_EFFORT, efforts);
@@ -88,20 +85,20 @@ static void read_settings(void)
     pthread_atfork(take_lock, drop_lock, reset_in_child);
 }
 
-const struct weft_cpu_target *weft_variants_init(void)
+void weft_variants_init(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_settings);
-    return &target;
 }
 
-cl_int weft_variants_load(struct weft_device *device, struct weft_module *module, struct weft_instance **result)
+cl_int weft_variants_load(const struct weft_code_loader *loader, struct weft_module *module,
+                          struct weft_instance **result)
 {
-    (void)device;
     size_t count = (size_t)module->info.kernel_count + module->info.internal_kernel_count;
-    struct cpu_instance *instance = calloc(1, sizeof *instance + count * sizeof *instance->kernels);
+    struct variant_instance *instance = calloc(1, sizeof *instance + count * sizeof *instance->kernels);
     if (!instance)
         return CL_OUT_OF_HOST_MEMORY;
+    instance->loader = loader;
     instance->references = 1;
     instance->module = weft_module_retain(module);
     instance->kernel_count = count;
@@ -114,14 +111,14 @@ static void free_kernel(struct weft_kernel_variants *kernel)
     if (!kernel)
         return;
     for (unsigned i = 0; i < kernel->count; i++) {
-        weft_unload_cpu_variant(&kernel->variants[i]->loaded);
+        kernel->instance->loader->unload(kernel->variants[i]);
         free(kernel->variants[i]);
     }
     free(kernel->history.watches);
     free(kernel);
 }
 
-static void release_instance(struct cpu_instance *instance)
+static void release_instance(struct variant_instance *instance)
 {
     if (--instance->references)
         return;
@@ -133,14 +130,14 @@ static void release_instance(struct cpu_instance *instance)
 
 void weft_variants_unload(struct weft_instance *base)
 {
-    struct cpu_instance *instance = (struct cpu_instance *)base;
+    struct variant_instance *instance = (struct variant_instance *)base;
     instance->is_unloaded = true;
     release_instance(instance);
 }
 
 static struct weft_kernel_variants *kernel_of(const struct weft_kernel_work *work)
 {
-    struct cpu_instance *instance = (struct cpu_instance *)work->instance;
+    struct variant_instance *instance = (struct variant_instance *)work->instance;
     _Atomic(struct weft_kernel_variants *) *place = &instance->kernels[work->info - instance->module->info.kernels];
     struct weft_kernel_variants *existing = *place;
     if (existing)
@@ -163,9 +160,9 @@ static void log_variant(const struct weft_variant *variant, uint64_t began, uint
     const struct weft_variant_spec *spec = &variant->spec;
     if (weft_tracing)
         weft_trace_slice(0, "build", variant->kernel->info->name, began, ended, "\"effort\":\"%s\",\"cached\":%s",
-                         efforts[spec->effort], variant->loaded.was_cached ? "true" : "false");
+                         efforts[spec->effort], variant->was_cached ? "true" : "false");
     weft_log(WEFT_LOG_BUILDS, "%s: %s variant %s in %u us: local size %ux%ux%u, global size %ux%ux%u, %u known words%s",
-             variant->kernel->info->name, efforts[spec->effort], variant->loaded.was_cached ? "loaded" : "compiled",
+             variant->kernel->info->name, efforts[spec->effort], variant->was_cached ? "loaded" : "compiled",
              (unsigned)((ended - began) / 1000), spec->local_size[0], spec->local_size[1], spec->local_size[2],
              spec->global_size[0], spec->global_size[1], spec->global_size[2], spec->known_word_count,
              spec->assumptions & WEFT_ASSUME_DISJOINT_BUFFERS ? ", disjoint buffers" : "");
@@ -175,7 +172,8 @@ static void log_variant(const struct weft_variant *variant, uint64_t began, uint
 static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec,
                           struct weft_variant **result)
 {
-    struct weft_variant *variant = calloc(1, sizeof *variant);
+    const struct weft_code_loader *loader = kernel->instance->loader;
+    struct weft_variant *variant = calloc(1, loader->variant_size);
     if (!variant)
         return weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed");
     variant->spec = *spec;
@@ -188,7 +186,7 @@ static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft
     struct weft_bytes log = {0};
     uint64_t began = weft_now();
     cl_int error = CL_SUCCESS;
-    if (!weft_load_cpu_variant(&request, &target, &variant->loaded, &log))
+    if (!loader->load(kernel->instance->base.device, &request, variant, &log))
         error = weft_fail(CL_OUT_OF_RESOURCES, "no code could be made for %s:\n%s", kernel->info->name,
                           weft_bytes_text(&log));
     else if (log.size)
@@ -198,7 +196,6 @@ static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft
         free(variant);
         return error;
     }
-    variant->code = *variant->loaded.variant;
     log_variant(variant, began, weft_now());
     take_lock();
     variant->index = kernel->count;
@@ -213,7 +210,7 @@ static struct weft_variant *best_from(const struct weft_kernel_variants *kernel,
 {
     for (unsigned i = kernel->count; i-- > first;) {
         struct weft_variant *variant = kernel->variants[i];
-        if ((!best || variant->rank > best->rank) && weft_spec_holds(&variant->spec, variant->code.needs_groups, work))
+        if ((!best || variant->rank > best->rank) && weft_spec_holds(&variant->spec, variant->needs_groups, work))
             best = variant;
     }
     return best;
@@ -290,7 +287,7 @@ static void *fill_orders(void *unused)
     for (struct weft_kernel_variants *kernel; (kernel = orders);) {
         DL_DELETE(orders, kernel);
         drop_lock();
-        struct cpu_instance *instance = kernel->instance;
+        struct variant_instance *instance = kernel->instance;
         if (!instance->is_unloaded)
             add_variant(kernel, &kernel->order, &(struct weft_variant *){NULL});
         take_lock();

@@ -1,4 +1,4 @@
-#include "devices/cpu/facts.h"
+#include "devices/variants/facts.h"
 
 #include "common/image.h"
 
