@@ -54,6 +54,8 @@ static void prepare_function(LLVMValueRef function, bool knows_work_items)
         }
     if (is_late(function)) {
         remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+        add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
+        add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0); /* Passes then spend no time on it. */
     } else if (!stays) {
         remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
         add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
@@ -105,16 +107,22 @@ static void fold_arguments(LLVMValueRef pointer, int64_t offset)
 /* The inliner copies only what constant arguments leave reachable, which for an image read is a small part. */
 static bool inline_late_functions(LLVMValueRef arguments)
 {
-    bool has_any = false;
+    struct weft_list late = {0};
     FOR_EACH_FUNCTION (function, ir.unit->module)
-        if (is_late(function)) {
-            add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-            has_any = true;
-        }
-    if (has_any && !weft_unit_run_llvm(ir.unit, "function(instsimplify),always-inline,globaldce"))
+        if (is_late(function))
+            weft_list_add(&late, function);
+    if (!late.count)
+        return true;
+    if (!weft_unit_run_llvm(ir.unit, "function(instsimplify)"))
         return false;
-    if (has_any)
-        fold_arguments(arguments, 0);
+    FOR_EACH (LLVMValueRef, function, late) {
+        remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+        remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+        add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    }
+    if (!weft_unit_run_llvm(ir.unit, "always-inline,globaldce"))
+        return false;
+    fold_arguments(arguments, 0);
     return true;
 }
 

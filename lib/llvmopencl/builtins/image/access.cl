@@ -26,17 +26,16 @@
     DEFINE_PLAIN_READ(function, R, kind, result, read_only, __VA_ARGS__) \
     DEFINE_PLAIN_READ(function, R, kind, result, read_write, __VA_ARGS__)
 
-#define DEFINE_ALL_READS(function, R, kind, result, type, n, spread, axes)                                           \
-    DEFINE_PLAIN_READS(function, R, kind, result, type, n, spread, axes)                                             \
-    BUILTIN R function(read_only type image, sampler_t sampler, int##n at)                                           \
-    {                                                                                                                \
-        return result(                                                                                               \
-            __weft_late_read_##kind(describe(image), format_of(describe(image)), SAMPLER_BITS, spread(int4), axes)); \
-    }                                                                                                                \
-    BUILTIN R function(read_only type image, sampler_t sampler, float##n at)                                         \
-    {                                                                                                                \
-        return result(__weft_late_sample_##kind(describe(image), format_of(describe(image)), SAMPLER_BITS,           \
-                                                spread(float4), axes));                                              \
+#define DEFINE_ALL_READS(function, R, kind, result, type, n, spread, axes)                                             \
+    DEFINE_PLAIN_READS(function, R, kind, result, type, n, spread, axes)                                               \
+    BUILTIN R function(read_only type image, sampler_t sampler, int##n at)                                             \
+    {                                                                                                                  \
+        return result(                                                                                                 \
+            __weft_late_read_##kind(describe(image), format_of(describe(image)), SAMPLER_BITS, spread(int4), axes));   \
+    }                                                                                                                  \
+    BUILTIN R function(read_only type image, sampler_t sampler, float##n at)                                           \
+    {                                                                                                                  \
+        return result(sample_##kind(describe(image), format_of(describe(image)), SAMPLER_BITS, spread(float4), axes)); \
     }
 
 #define DEFINE_WRITE(function, C, kind, value, access, type, n, spread)                             \

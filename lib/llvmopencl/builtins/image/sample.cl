@@ -21,21 +21,41 @@ HELPER uint4 load_words(image_info image, int x, int y, int z)
     }
 }
 
+/* Pixels (x, y, z) and the next, of at most four bytes each. One load costs half as much as two. */
+HELPER ulong load_pair(image_info image, int x, int y, int z)
+{
+    typedef ushort __attribute__((aligned(1))) two_bytes;
+    typedef uint __attribute__((aligned(2))) two_shorts;
+    typedef ulong __attribute__((aligned(4))) two_words;
+    global uchar *slice = slice_at(image, z);
+    int index = index_in_slice(image, x, y);
+    bool is_alone = image->width == 1;
+    switch (image->pixel_size) {
+    case 1: return is_alone ? slice[index] : *(global two_bytes *)(slice + index);
+    case 2: return is_alone ? ((global ushort *)slice)[index] : *(global two_shorts *)((global ushort *)slice + index);
+    default: return is_alone ? ((global uint *)slice)[index] : *(global two_words *)((global uint *)slice + index);
+    }
+}
+
 /* A pixel of zero bits decodes to the border colour of every channel order. */
 HELPER uint4 fetch(image_info image, int x, int y, int z, bool has_border)
 {
-    uint4 words = 0;
-    if (!has_border || is_inside(image, x, y, z))
-        words = load_words(image, x, y, z);
+    return !has_border || is_inside(image, x, y, z) ? load_words(image, x, y, z) : (uint4)0;
+}
+
+HELPER uint4 unpack(image_info image, uint4 words)
+{
     constant struct channel_type *type = type_of(image);
-    uint4 spare = 32 - type->width, top = words << (spare - type->shift);
-    return type->encoding & AS_SIGNED ? as_uint4(as_int4(top) >> spare) : top >> spare;
+    uint4 spare = 32 - type->width;
+    if (type->encoding & AS_SIGNED)
+        return as_uint4(as_int4(words << (spare - type->shift)) >> spare);
+    return words >> type->shift & (uint4)UINT_MAX >> spare;
 }
 
 /* Normalised values are left as whole numbers: finish() scales them, once for all the pixels of a filter. */
-HELPER float4 fetch_floats(image_info image, int x, int y, int z, bool has_border)
+HELPER float4 decode(image_info image, uint4 words)
 {
-    uint4 channels = fetch(image, x, y, z, has_border);
+    uint4 channels = unpack(image, words);
     constant struct channel_type *type = type_of(image);
     if (type->encoding & AS_FLOAT)
         return as_float4(channels);
@@ -86,7 +106,7 @@ float4 __weft_late_read_floats(image_info given, uint3 format, uint sampler, int
     struct weft_image copy;
     image_info image = with_format(given, format, &copy);
     at = locate_whole(image, sampler, at, axes);
-    return finish(image, fetch_floats(image, at.x, at.y, at.z, whole_coordinates_have_border(sampler)));
+    return finish(image, decode(image, fetch(image, at.x, at.y, at.z, whole_coordinates_have_border(sampler))));
 }
 
 uint4 __weft_late_read_integers(image_info given, uint3 format, uint sampler, int4 at, uint axes)
@@ -94,7 +114,7 @@ uint4 __weft_late_read_integers(image_info given, uint3 format, uint sampler, in
     struct weft_image copy;
     image_info image = with_format(given, format, &copy);
     at = locate_whole(image, sampler, at, axes);
-    uint4 channels = fetch(image, at.x, at.y, at.z, whole_coordinates_have_border(sampler));
+    uint4 channels = unpack(image, fetch(image, at.x, at.y, at.z, whole_coordinates_have_border(sampler)));
     return rearrange(channels, order_of(image)->stored_as, 1);
 }
 
@@ -111,6 +131,12 @@ HELPER float limit(float value, float low, float high)
     return value < high ? value : high;
 }
 
+/* If so, the two pixels of a span are side by side. */
+HELPER bool stays_within_edges(uint sampler)
+{
+    return address_mode(sampler) != WEFT_SAMPLER_ADDRESS_REPEAT && address_mode(sampler) != WEFT_SAMPLER_ADDRESS_CLAMP;
+}
+
 HELPER struct span locate(float at, int size, uint sampler)
 {
     bool repeats = address_mode(sampler) == WEFT_SAMPLER_ADDRESS_REPEAT;
@@ -123,10 +149,12 @@ HELPER struct span locate(float at, int size, uint sampler)
     if (sampler & WEFT_SAMPLER_FILTER_LINEAR)
         at -= 0.5f;
 
-    if (!repeats && address_mode(sampler) != WEFT_SAMPLER_ADDRESS_CLAMP) {
+    if (stays_within_edges(sampler)) {
         at = limit(at, 0, size - 1);
-        int first = at;
-        return (struct span){first, __builtin_elementwise_min(first + 1, size - 1), at - first};
+        int first = at, step = size > 1 && sampler & WEFT_SAMPLER_FILTER_LINEAR;
+        if (sampler & WEFT_SAMPLER_FILTER_LINEAR)
+            first = __builtin_elementwise_min(first, size - 1 - step);
+        return (struct span){first, first + step, at - first};
     }
     at = limit(at, -1, size);
     float whole = __builtin_elementwise_floor(at);
@@ -141,7 +169,7 @@ HELPER struct span locate(float at, int size, uint sampler)
 
 struct place {
     struct span x, y, z;
-    bool has_border;
+    bool has_border, has_pairs;
 };
 
 HELPER struct place locate_all(image_info image, uint sampler, float4 at, uint axes)
@@ -154,37 +182,58 @@ HELPER struct place locate_all(image_info image, uint sampler, float4 at, uint a
     if (axes & LAYERS)
         place.z.first = limit(__builtin_elementwise_rint(at.z), 0, (int)image->depth - 1);
     place.has_border = address_mode(sampler) == WEFT_SAMPLER_ADDRESS_CLAMP;
+    place.has_pairs = stays_within_edges(sampler) && image->pixel_size <= 4;
     return place;
 }
 
-HELPER float4 blend(float4 first, float4 second, float weight)
+HELPER uint4 fetch_nearest(image_info image, struct place place)
 {
-    return first * (1 - weight) + second * weight;
+    return fetch(image, place.x.first, place.y.first, place.z.first, place.has_border);
 }
 
-HELPER float4 filter_row(image_info image, struct place place, int y, int z)
+/* Adds a row's two pixels to `sum`, with weights that total `weight`. */
+HELPER float4 add_row(float4 sum, float weight, image_info image, struct place place, int y, int z)
 {
-    return blend(fetch_floats(image, place.x.first, y, z, place.has_border),
-                 fetch_floats(image, place.x.second, y, z, place.has_border), place.x.weight);
+#pragma OPENCL FP_CONTRACT ON
+    uint4 first, second;
+    if (place.has_pairs) {
+        ulong both = load_pair(image, place.x.first, y, z);
+        first = (uint)both;
+        second = image->pixel_size == 4 ? (uint)(both >> 32) : (uint)both >> 8 * image->pixel_size;
+    } else {
+        first = fetch(image, place.x.first, y, z, place.has_border);
+        second = fetch(image, place.x.second, y, z, place.has_border);
+    }
+    sum += decode(image, first) * (weight * (1 - place.x.weight));
+    return sum + decode(image, second) * (weight * place.x.weight);
 }
 
-HELPER float4 filter_slice(image_info image, struct place place, int z, uint axes)
+HELPER float4 add_slice(float4 sum, float weight, image_info image, struct place place, int z, uint axes)
 {
-    float4 value = filter_row(image, place, place.y.first, z);
-    return axes & AXIS_Y ? blend(value, filter_row(image, place, place.y.second, z), place.y.weight) : value;
+    sum = add_row(sum, weight * (1 - place.y.weight), image, place, place.y.first, z);
+    return axes & AXIS_Y ? add_row(sum, weight * place.y.weight, image, place, place.y.second, z) : sum;
+}
+
+HELPER float4 filter(image_info image, uint sampler, float4 at, uint axes)
+{
+    struct place place = locate_all(image, sampler, at, axes);
+    if (!(sampler & WEFT_SAMPLER_FILTER_LINEAR))
+        return finish(image, decode(image, fetch_nearest(image, place)));
+    float4 sum = add_slice(-0.0f, 1 - place.z.weight, image, place, place.z.first, axes);
+    return finish(image, axes & AXIS_Z ? add_slice(sum, place.z.weight, image, place, place.z.second, axes) : sum);
 }
 
 float4 __weft_late_sample_floats(image_info given, uint3 format, uint sampler, float4 at, uint axes)
 {
     struct weft_image copy;
-    image_info image = with_format(given, format, &copy);
-    struct place place = locate_all(image, sampler, at, axes);
-    if (!(sampler & WEFT_SAMPLER_FILTER_LINEAR))
-        return finish(image, fetch_floats(image, place.x.first, place.y.first, place.z.first, place.has_border));
-    float4 value = filter_slice(image, place, place.z.first, axes);
-    if (axes & AXIS_Z)
-        value = blend(value, filter_slice(image, place, place.z.second, axes), place.z.weight);
-    return finish(image, value);
+    return filter(with_format(given, format, &copy), sampler, at, axes & ~AXIS_Z);
+}
+
+/* Apart, so that other programs need not read a filter of eight pixels. */
+float4 __weft_late_sample_volume(image_info given, uint3 format, uint sampler, float4 at)
+{
+    struct weft_image copy;
+    return filter(with_format(given, format, &copy), sampler, at, AXIS_Y | AXIS_Z);
 }
 
 /* Integers are never filtered. */
@@ -193,6 +242,6 @@ uint4 __weft_late_sample_integers(image_info given, uint3 format, uint sampler, 
     struct weft_image copy;
     image_info image = with_format(given, format, &copy);
     struct place place = locate_all(image, sampler & ~WEFT_SAMPLER_FILTER_LINEAR, at, axes);
-    uint4 channels = fetch(image, place.x.first, place.y.first, place.z.first, place.has_border);
+    uint4 channels = unpack(image, fetch_nearest(image, place));
     return rearrange(channels, order_of(image)->stored_as, 1);
 }
