@@ -41,6 +41,7 @@ LLVMModuleRef weft_compile_spirv(struct weft_unit *unit, const struct weft_reque
         return NULL;
     }
     relax_maths(module, options->flags);
-    weft_make_portable(module, options->flags);
+    /* The specification gives argument information only to programs made from source. */
+    weft_make_portable(module, options->flags & ~WEFT_BUILD_ARGUMENT_INFO);
     return module;
 }
