@@ -216,6 +216,5 @@ bool lay_out_private_memory(void)
     FOR_EACH (struct array *, array, arrays)
         move_array(array);
     lower_space_queries(private_start);
-    return weft_unit_run_llvm(ir.unit, arrays.count ? "function(adce,instsimplify,early-cse)" : "no-op-module") &&
-           normalise_flow();
+    return !arrays.count || weft_unit_run_llvm(ir.unit, "function(adce,instsimplify,early-cse,lcssa)");
 }

@@ -14,11 +14,15 @@
     PASS("place-locals", place_local_variables)     \
     PASS("optimise-item", optimise_work_item)       \
     PASS("estimate-cost", estimate_cost)            \
+    PASS("inspect", inspect_kernel)                 \
+    PASS("orient-lanes", orient_lanes)              \
     PASS("lay-out-private", lay_out_private_memory) \
     PASS("split-barriers", split_barriers)          \
     PASS("widen", widen_regions)                    \
+    PASS("relax-atomics", relax_atomics)            \
     PASS("add-entry", add_entry)                    \
-    PASS("optimise-group", optimise_group)
+    PASS("optimise-group", optimise_group)          \
+    PASS("widen-masks", widen_masks)
 
 #define DEFINE_PASS(name, function)                    \
     static bool run_##function(struct weft_unit *unit) \

@@ -1,0 +1,102 @@
+#include "llvmopencl/workgroup/addresses.h"
+
+#include "llvmopencl/workgroup/aliases.h"
+
+static bool is_varying_step(struct weft_widener *w, LLVMValueRef pointer)
+{
+    return opcode_of(pointer) == LLVMGetElementPtr && shape_of(w->shapes, pointer).is_varying;
+}
+
+/* Leaves out the extension of a 32-bit index wherever that gives the same address. */
+static LLVMValueRef build_index(struct weft_widener *w, LLVMValueRef index, unsigned copy, bool is_narrow)
+{
+    LLVMOpcode opcode = opcode_of(index);
+    if (is_narrow && (opcode == LLVMSExt || opcode == LLVMZExt))
+        return build_resize(vector_of(w, operand(index, 0), copy), wide_type(w, ir.i32), opcode == LLVMSExt);
+    return build_resize(vector_of(w, index, copy), wide_type(w, is_narrow ? ir.i32 : ir.i64), true);
+}
+
+static bool extends_signed_int(LLVMValueRef index)
+{
+    struct weft_narrow_index narrow = read_narrow_index(index);
+    return narrow.scale == 1 && !narrow.offset && bits_of(narrow.value) < 32U + narrow.is_signed;
+}
+
+struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access, unsigned copy)
+{
+    unsigned row = copy / w->tile.parts;
+    LLVMValueRef pointer = accessed_pointer(access), uniform_bytes = constant(ir.i64, 0);
+    bool is_small = is_assumed(WEFT_ASSUME_SMALL_BUFFERS) || space_of(pointer) == WEFT_SPACE_LOCAL;
+    struct weft_list varying = {0};
+    int64_t offset = 0, scales = 8;
+    for (; is_varying_step(w, pointer); pointer = operand(pointer, 0)) {
+        struct weft_term *terms;
+        unsigned count = read_terms(pointer, &terms, &offset);
+        is_small &= LLVMIsInBounds(pointer);
+        for (unsigned i = 0; i < count; i++) {
+            if (!is_uniform_in_row(shape_of(w->shapes, terms[i].index))) {
+                weft_list_add(&varying, &terms[i]);
+                scales |= terms[i].scale;
+                continue;
+            }
+            LLVMValueRef index = long_base_of(w, terms[i].index, row);
+            uniform_bytes =
+                build_binary(LLVMAdd, build_binary(LLVMMul, index, constant(ir.i64, terms[i].scale)), uniform_bytes);
+        }
+    }
+    struct weft_shape root = shape_of(w->shapes, pointer);
+    struct weft_addresses addresses = {.stride = root.stride, .scale = scales & -scales};
+    offset += root.stride * (copy % w->tile.parts) * w->tile.lanes;
+    addresses.base = root.is_varying ? vector_of(w, pointer, copy) : base_of(w, pointer, row);
+    addresses.base = build_constant_offset(build_offset(addresses.base, uniform_bytes), offset);
+
+    /* Each step within a small buffer is below 2^31 bytes. */
+    bool is_narrow = is_small && varying.count <= addresses.scale && !root.stride;
+    const struct weft_term *only = varying.count == 1 ? varying.items[0] : NULL;
+    if (only && only->scale == addresses.scale && (!root.stride || is_marked_private(access)))
+        is_narrow |= extends_signed_int(only->index);
+    FOR_EACH (struct weft_term *, term, varying) {
+        LLVMValueRef index = build_index(w, term->index, copy, is_narrow);
+        LLVMValueRef factor = constant(is_narrow ? ir.i32 : ir.i64, term->scale / addresses.scale);
+        if (term->scale != addresses.scale)
+            index = build_binary(LLVMMul, index, build_splat(w, factor));
+        addresses.index = addresses.index ? build_binary(LLVMAdd, addresses.index, index) : index;
+    }
+    return addresses;
+}
+
+LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses addresses)
+{
+    LLVMValueRef base = addresses.base, index = addresses.index;
+    if (!index && kind_of(base) == LLVMVectorTypeKind)
+        return base;
+    if (!index)
+        return LLVMBuildGEP2(ir.builder, ir.i8, base, (LLVMValueRef[]){lane_sequence(w, ir.i32, 0, addresses.stride)},
+                             1, "");
+    LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(index));
+    if (addresses.stride % addresses.scale)
+        base = build_offset(base, lane_sequence(w, ir.i64, 0, addresses.stride));
+    else if (addresses.stride)
+        index = build_binary(LLVMAdd, index, lane_sequence(w, type, 0, addresses.stride / addresses.scale));
+    return LLVMBuildGEP2(ir.builder, LLVMIntTypeInContext(ir.unit->context, 8 * addresses.scale), base, &index, 1, "");
+}
+
+LLVMValueRef *build_lane_addresses(struct weft_widener *w, struct weft_addresses addresses, LLVMValueRef mask)
+{
+    LLVMValueRef *lanes = TEMPORARY(LLVMValueRef, w->tile.lanes), vector = NULL;
+    if (mask || kind_of(addresses.base) == LLVMVectorTypeKind) {
+        vector = build_address_vector(w, addresses);
+        LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(vector));
+        LLVMValueRef unused = LLVMBuildPointerCast(ir.builder, parameter(PARAMETER_SCRATCH), type, "");
+        vector = build_blend(w, mask, vector, build_splat(w, unused));
+    }
+    for (unsigned lane = 0; lane < w->tile.lanes; lane++) {
+        lanes[lane] =
+            vector ? build_lane(vector, lane) : build_constant_offset(addresses.base, lane * addresses.stride);
+        if (!vector && addresses.index) {
+            LLVMValueRef index = build_resize(build_lane(addresses.index, lane), ir.i64, true);
+            lanes[lane] = build_offset(lanes[lane], build_binary(LLVMMul, index, constant(ir.i64, addresses.scale)));
+        }
+    }
+    return lanes;
+}

@@ -1,0 +1,16 @@
+/* The addresses that one vector of work-items passes to a load or store. */
+#pragma once
+
+#include "llvmopencl/workgroup/widener.h"
+
+/* Lane n's is base + n * stride + index[n] * scale, where `base` is a pointer, or a vector of them, and `index` is a
+ * vector of signed integers or NULL. */
+struct weft_addresses {
+    LLVMValueRef base, index;
+    int64_t stride, scale;
+};
+
+struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access, unsigned copy);
+LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses addresses);
+/* One pointer for each lane. Idle lanes get one to scratch memory that nothing uses. */
+LLVMValueRef *build_lane_addresses(struct weft_widener *w, struct weft_addresses addresses, LLVMValueRef mask);

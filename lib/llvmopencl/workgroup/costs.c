@@ -1,0 +1,213 @@
+/* A rough model of a processor that runs a tile: its throughput, the latency of chains, and its registers. */
+#include "llvmopencl/workgroup/runs.h"
+#include "llvmopencl/workgroup/tiling.h"
+#include "llvmopencl/workgroup/widener.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    OPERATIONS_PER_CYCLE = 3,
+    ASSUMED_ITERATIONS = 24,
+    REORDER_WINDOW = 80, /* Operations among which the processor finds independent ones. */
+    TILE_OVERHEAD = 6,
+};
+
+struct note {
+    double depth, carried; /* Latency since the top of its loop, and since a varying phi there (or below 0). */
+    unsigned position, last_use;
+};
+
+/* One loop's own blocks, or the blocks outside all loops. */
+struct level {
+    double operations, longest_chain, recurrence, inner_time, live_registers;
+};
+
+struct model {
+    const struct weft_shapes *shapes;
+    struct weft_map notes, runs;
+    struct level *levels; /* By the header's index; the entry block's stands for no loop. */
+};
+
+static bool is_scalar_tile(const struct model *model)
+{
+    return model->shapes->tile.lanes == 1;
+}
+
+static double copies_of(const struct model *model, LLVMValueRef value)
+{
+    struct weft_shape shape = shape_of(model->shapes, value);
+    return (shape.by_row ? model->shapes->tile.rows : 1) * (shape.is_varying ? model->shapes->tile.parts : 1);
+}
+
+static double registers_for(const struct model *model, LLVMTypeRef type)
+{
+    double bits = is_scalar_type(type) && type != ir.i1 ? 8.0 * size_of(type) : 32;
+    return fmax(1, bits * model->shapes->tile.lanes / ir.unit->cpu.vector_bits);
+}
+
+static double cost_of_access(const struct model *model, LLVMValueRef access, bool is_masked)
+{
+    struct weft_tile tile = model->shapes->tile;
+    struct weft_shape address = shape_of(model->shapes, accessed_pointer(access));
+    const struct weft_run *run = weft_map_get(&model->runs, access);
+    uint64_t size = size_of(accessed_type(access)), stride = llabs(address.stride), count = run ? run->count : 1;
+    bool stores = opcode_of(access) == LLVMStore;
+    double registers = registers_for(model, accessed_type(access));
+    if (stride == size) {
+        /* Each row is a stream of its own, and a part of a cache line costs as much as all of it. */
+        bool is_far = space_of(accessed_pointer(access)) == WEFT_SPACE_GLOBAL;
+        return registers * (1 + stores + is_masked * (stores ? 4 : 1)) + is_far * 3.0 / tile.parts;
+    }
+    if (stride && stride <= 4 * size && (!stores || stride == count * size))
+        return registers * (2 + is_masked) * stride / size / sqrt(count);
+    return tile.lanes * (address.is_varying || is_masked ? 3.0 : 2.0) * (stores ? 1.3 : 1) / count + 2 * (count > 1);
+}
+
+static double cost_of_arithmetic(LLVMValueRef instruction, bool is_vector)
+{
+    const char *name = callee_name(instruction);
+    LLVMOpcode opcode = opcode_of(instruction);
+    if (starts_with(name, "__weft_lanewise_"))
+        return 50;
+    if (opcode == LLVMFDiv || starts_with(name, "llvm.sqrt"))
+        return 10;
+    if (is_division(instruction))
+        return !is_vector ? 12 : bits_of(instruction) > 32 ? 100 : LLVMIsConstant(operand(instruction, 1)) ? 8 : 36;
+    if (opcode == LLVMGetElementPtr || opcode == LLVMBitCast || opcode == LLVMFreeze || opcode == LLVMPHI)
+        return 0;
+    return opcode == LLVMMul && is_vector ? 2 : 1;
+}
+
+static double cost_of(const struct model *model, LLVMValueRef instruction, const struct weft_turn *turn)
+{
+    struct weft_tile tile = model->shapes->tile;
+    struct weft_shape shape = shape_of(model->shapes, instruction);
+    double copies = copies_of(model, instruction);
+    if (LLVMIsATerminatorInst(instruction)) {
+        /* What diverges in a vector is a branch that scalar code may mispredict. */
+        return turn->diverges ? 4 + 2.0 * tile.parts * tile.rows
+                              : is_conditional_branch(instruction) * (is_scalar_tile(model) ? 4 : 1);
+    }
+    if (LLVMIsAPHINode(instruction) && turn->mixes)
+        return copies * registers_for(model, LLVMTypeOf(instruction));
+    if (!shape.is_varying)
+        return copies * (0.7 * cost_of_arithmetic(instruction, false) + 2 * shape.is_guess);
+    if (is_widenable_access(instruction))
+        return copies * cost_of_access(model, instruction, turn->waiting.count);
+    if (is_foldable_atomic(model->shapes, instruction))
+        return 10 + copies;
+    if (!is_pure(instruction))
+        return copies * tile.lanes * 6;
+    bool is_index = kind_of(instruction) == LLVMIntegerTypeKind && LLVMIsACastInst(instruction) &&
+                    LLVMGetFirstUse(instruction) &&
+                    opcode_of(LLVMGetUser(LLVMGetFirstUse(instruction))) == LLVMGetElementPtr;
+    return is_index ? 0
+                    : copies * registers_for(model, LLVMTypeOf(instruction)) * cost_of_arithmetic(instruction, true);
+}
+
+static double latency_of(LLVMValueRef instruction)
+{
+    double cost = cost_of_arithmetic(instruction, false);
+    bool is_real = LLVMCanValueUseFastMathFlags(instruction) && opcode_of(instruction) != LLVMSelect;
+    return !cost ? 0
+                 : cost + (opcode_of(instruction) == LLVMLoad             ? 6
+                           : is_real || opcode_of(instruction) == LLVMMul ? 3
+                                                                          : 0);
+}
+
+static struct level *level_of(const struct model *model, const struct weft_loop *loop)
+{
+    return &model->levels[loop ? loop->header->index : 0];
+}
+
+/* Values from outside a loop can be read from memory at little cost, so only a loop's own count. */
+static struct note *note_within(const struct model *model, LLVMValueRef value, const struct weft_block *block)
+{
+    bool is_own = LLVMIsAInstruction(value) && block_of(model->shapes->flow, value)->loop == block->loop;
+    return is_own ? weft_map_get(&model->notes, value) : NULL;
+}
+
+static bool is_carried(const struct model *model, LLVMValueRef phi)
+{
+    return shape_of(model->shapes, phi).is_varying || (is_scalar_tile(model) && LLVMCanValueUseFastMathFlags(phi));
+}
+
+static void trace_chains(struct model *model, const struct weft_block *block, unsigned *position)
+{
+    struct level *level = level_of(model, block->loop);
+    FOR_EACH_INSTRUCTION (instruction, block->ref) {
+        struct note *note = TEMPORARY(struct note, 1);
+        bool starts = LLVMIsAPHINode(instruction) && is_header(block);
+        *note = (struct note){0, starts && is_carried(model, instruction) ? 0 : -INFINITY, *position, *position};
+        for (int i = 0; i < LLVMGetNumOperands(instruction) && !starts; i++) {
+            struct note *input = note_within(model, operand(instruction, i), block);
+            if (!input)
+                continue;
+            input->last_use = *position;
+            note->depth = fmax(note->depth, input->depth + latency_of(instruction));
+            note->carried = fmax(note->carried, input->carried + latency_of(instruction));
+        }
+        level->longest_chain = fmax(level->longest_chain, note->depth);
+        weft_map_set(&model->notes, instruction, note);
+        ++*position;
+    }
+    if (block->loop && block->loop->latch == block)
+        FOR_EACH_PHI (phi, block->loop->header->ref) {
+            struct note *next = note_within(model, incoming_from(phi, block->ref), block);
+            if (next) {
+                next->last_use = *position - 1;
+                level->recurrence = fmax(level->recurrence, next->carried);
+            }
+        }
+}
+
+static double registers_of(const struct model *model, LLVMValueRef value)
+{
+    struct weft_shape shape = shape_of(model->shapes, value);
+    if (!shape.is_varying || kind_of(value) == LLVMPointerTypeKind || kind_of(value) == LLVMVoidTypeKind)
+        return shape.by_row && opcode_of(value) == LLVMLoad;
+    return copies_of(model, value) * registers_for(model, LLVMTypeOf(value));
+}
+
+static void add_costs(struct model *model, const struct weft_block *block, double *freed)
+{
+    const struct weft_turn *turn = &model->shapes->turns[block->index];
+    struct weft_tile tile = model->shapes->tile;
+    struct level *level = level_of(model, block->loop);
+    /* The more work-items run together, the more of them idle. */
+    double waste = turn->waiting.count ? 1 + 0.12 * log2(tile.rows * tile_width(tile)) : 1;
+    FOR_EACH_INSTRUCTION (instruction, block->ref) {
+        const struct note *note = weft_map_get(&model->notes, instruction);
+        double own = registers_of(model, instruction);
+        freed[note->last_use] += own;
+        level->live_registers += own - freed[note->position];
+        double excess = level->live_registers - (ir.unit->cpu.vector_registers - 2);
+        double spills = excess > 0 ? 2 * own * excess / level->live_registers : 0;
+        level->operations += waste * (cost_of(model, instruction, turn) + spills);
+    }
+}
+
+static double time_of(const struct level *level)
+{
+    double overlapped = level->longest_chain * fmin(1, level->operations / REORDER_WINDOW);
+    return fmax(fmax(level->operations / OPERATIONS_PER_CYCLE, level->recurrence), overlapped) + level->inner_time;
+}
+
+double estimate_time(const struct weft_shapes *shapes)
+{
+    const struct weft_flow *flow = shapes->flow;
+    struct model model = {shapes, {0}, find_runs(shapes), TEMPORARY(struct level, flow->count)};
+    unsigned count = 0;
+    for (unsigned i = 0; i < flow->count; i++)
+        trace_chains(&model, flow->blocks[i], &count);
+    double *freed = TEMPORARY(double, count);
+    model.levels[0].operations = TILE_OVERHEAD;
+    for (unsigned i = 0; i < flow->count; i++) {
+        const struct weft_loop *loop = flow->blocks[i]->loop;
+        add_costs(&model, flow->blocks[i], freed);
+        if (loop && loop->latch->index == i)
+            level_of(&model, loop->parent)->inner_time += ASSUMED_ITERATIONS * time_of(level_of(&model, loop));
+    }
+    return time_of(&model.levels[0]) / (shapes->tile.rows * tile_width(shapes->tile));
+}

@@ -1,0 +1,94 @@
+/* inspect: finds out whether work-items may wait for each other, and how long one runs at most. */
+#include "llvmopencl/workgroup/kernel.h"
+#include "llvmopencl/workgroup/shapes.h"
+
+#define FOR_EACH_BLOCK_OF(i, loop) for (unsigned i = (loop)->header->index; i <= (loop)->latch->index; i++)
+
+static bool is_in_loop(const struct weft_flow *flow, const struct weft_loop *loop, LLVMValueRef value)
+{
+    return LLVMIsAInstruction(value) && loop_has(loop, block_of(flow, value));
+}
+
+/* A read that may see what another work-item does meanwhile. */
+static bool polls(LLVMValueRef instruction)
+{
+    LLVMValueRef pointer = accessed_pointer(instruction);
+    return pointer && !is_plain_access(instruction) && LLVMGetFirstUse(instruction) &&
+           space_of(pointer) != WEFT_SPACE_PRIVATE;
+}
+
+static bool depends_on_polling(const struct weft_flow *flow, const struct weft_loop *loop, LLVMValueRef condition)
+{
+    struct weft_list values = {0};
+    struct weft_map seen = {0};
+    weft_list_add(&values, condition);
+    FOR_EACH (LLVMValueRef, value, values) {
+        if (!is_in_loop(flow, loop, value) || !weft_map_mark(&seen, value))
+            continue;
+        /* A phi after a branch may carry the branch's outcome. */
+        if (polls(value) || (LLVMIsAPHINode(value) && block_of(flow, value) != loop->header))
+            return true;
+        for (int i = 0; i < LLVMGetNumOperands(value); i++)
+            weft_list_add(&values, operand(value, i));
+    }
+    return false;
+}
+
+static bool ends_by_itself(const struct weft_flow *flow, const struct weft_loop *loop, const struct weft_block *block)
+{
+    FOR_EACH (struct weft_block *, successor, block->successors)
+        if (!loop_has(loop, successor))
+            return !depends_on_polling(flow, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ref)));
+    return false;
+}
+
+/* A lane that spins would keep the lane that it waits for from running. A compare-and-swap that is retried with what
+ * it found waits for nobody. */
+static bool may_spin(const struct weft_flow *flow, const struct weft_loop *loop)
+{
+    bool is_polling = false, retries = false;
+    FOR_EACH_BLOCK_OF (i, loop)
+        FOR_EACH_INSTRUCTION (instruction, flow->blocks[i]->ref) {
+            if (is_barrier(instruction))
+                return false;
+            is_polling |= polls(instruction);
+            retries |= opcode_of(instruction) == LLVMAtomicCmpXchg && is_in_loop(flow, loop, operand(instruction, 1)) &&
+                       is_in_loop(flow, loop, operand(instruction, 2));
+        }
+    return is_polling && !retries && !ends_by_itself(flow, loop, loop->header) &&
+           !ends_by_itself(flow, loop, loop->latch);
+}
+
+static uint64_t bound_cost(const struct weft_flow *flow)
+{
+    enum { LIBRARY_CALL = 40 };
+    uint64_t cost = 0;
+    for (unsigned i = 0; i < flow->count; i++) {
+        if (flow->blocks[i]->loop)
+            return 0;
+        FOR_EACH_INSTRUCTION (instruction, flow->blocks[i]->ref) {
+            bool calls = opcode_of(instruction) == LLVMCall && !starts_with(callee_name(instruction), "llvm.");
+            if (calls && !LLVMIsDeclaration(LLVMGetCalledValue(instruction)))
+                return 0;
+            if (calls && !starts_with(callee_name(instruction), "__weft_"))
+                return 0;
+            cost += calls ? LIBRARY_CALL : 1;
+        }
+    }
+    return cost;
+}
+
+bool inspect_kernel(void)
+{
+    if (!normalise_flow())
+        return false;
+    struct weft_flow *flow = read_flow(kernel_function());
+    set_fact(FACT_COST, bound_cost(flow));
+    for (unsigned i = 0; i < flow->count; i++)
+        if (is_header(flow->blocks[i]) && may_spin(flow, flow->blocks[i]->loop)) {
+            weft_unit_remark(ir.unit, LLVMGetBasicBlockTerminator(flow->blocks[i]->loop->latch->ref),
+                             "kept scalar: this loop may wait for another work-item");
+            set_fact(FACT_SERIAL, true);
+        }
+    return true;
+}

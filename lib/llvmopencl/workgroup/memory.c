@@ -1,0 +1,340 @@
+/* Loads and stores for a tile, each by the cheapest means that its addresses allow. */
+#include "llvmopencl/workgroup/addresses.h"
+#include "llvmopencl/workgroup/aliases.h"
+#include "llvmopencl/workgroup/runs.h"
+
+#include <string.h>
+
+enum { WIDEST_GAP = 4 }; /* In elements. Further apart, shuffles cost more than single loads. */
+
+/* One vector of work-items, each moving `count` neighbouring elements. */
+struct transfer {
+    struct weft_widener *w;
+    LLVMValueRef access;
+    bool loads;
+    LLVMTypeRef type;
+    int64_t size;
+    unsigned count;
+    struct weft_addresses addresses;
+    LLVMValueRef mask;
+    LLVMValueRef vectors[MAX_RUN];
+};
+
+static LLVMValueRef finish_access(const struct transfer *t, LLVMValueRef access)
+{
+    LLVMSetAlignment(access, 1);
+    copy_alias_marks(t->access, access);
+    return access;
+}
+
+static LLVMValueRef call_masked(const struct transfer *t, const char *name, LLVMTypeRef type, LLVMValueRef value,
+                                LLVMValueRef pointer, LLVMValueRef mask)
+{
+    LLVMTypeRef overloads[] = {type, LLVMTypeOf(pointer)};
+    LLVMValueRef arguments[] = {value, pointer, mask, LLVMConstNull(type)};
+    LLVMValueRef call = build_intrinsic(name, overloads, 2, arguments + !value, 3);
+    copy_alias_marks(t->access, call);
+    return call;
+}
+
+static bool has_masked_form(const struct transfer *t)
+{
+    return ir.unit->cpu.has_mask_registers || (ir.unit->cpu.has_masked_memory && t->size >= 4);
+}
+
+static LLVMValueRef concatenate(const LLVMValueRef *vectors, unsigned count)
+{
+    if (count == 1)
+        return vectors[0];
+    unsigned half = count > 2 ? 1U << (31 - __builtin_clz(count - 1)) : 1;
+    LLVMValueRef low = concatenate(vectors, half), high = concatenate(vectors + half, count - half);
+    unsigned each = LLVMGetVectorSize(LLVMTypeOf(vectors[0]));
+    int *indices = TEMPORARY(int, 2 * half * each);
+    for (unsigned i = 0; i < count * each; i++)
+        indices[i] = (int)i;
+    if (count < 2 * half)
+        high = build_shuffle(high, NULL, indices, half * each);
+    return build_shuffle(low, high, indices, count * each);
+}
+
+/* ---- One piece of memory ---- */
+
+static bool is_dense(const struct transfer *t)
+{
+    int64_t stride = t->addresses.stride;
+    if (t->addresses.index || kind_of(t->addresses.base) == LLVMVectorTypeKind || stride % t->size ||
+        LLVMSizeOfTypeInBits(ir.layout, t->type) != 8 * (uint64_t)t->size || (t->count * t->size == 16 && !t->mask))
+        return false;
+    stride /= t->size;
+    return stride == t->count || (stride == -1 && t->count == 1) ||
+           (t->loads && stride > t->count && stride <= WIDEST_GAP);
+}
+
+static void move_dense(struct transfer *t)
+{
+    unsigned lanes = t->w->tile.lanes;
+    int step = (int)(t->addresses.stride / t->size), first = step < 0 ? (int)lanes - 1 : 0;
+    /* With a mask, the gap after the last lane does no harm. */
+    unsigned length = step < 0 ? lanes : t->mask ? lanes * step : (lanes - 1) * step + t->count;
+    LLVMTypeRef type = LLVMVectorType(t->type, length);
+    LLVMValueRef start = build_constant_offset(t->addresses.base, -first * t->size), mask = t->mask;
+    int *sources = TEMPORARY(int, length), *owners = TEMPORARY(int, length);
+    for (unsigned i = 0; i < length; i++) {
+        unsigned lane = step < 0 ? first - i : i / step, element = step < 0 ? 0 : i % step;
+        sources[i] = (int)(element * lanes + lane);
+        owners[i] = (int)(element < t->count ? lane : lanes);
+    }
+    if (mask && step != 1)
+        mask = build_shuffle(mask, LLVMConstNull(LLVMTypeOf(mask)), owners, length);
+    if (!t->loads) {
+        LLVMValueRef data = concatenate(t->vectors, t->count);
+        data = step == 1 ? data : build_shuffle(data, NULL, sources, length);
+        if (mask)
+            call_masked(t, "llvm.masked.store", type, data, start, mask);
+        else
+            finish_access(t, build_store(data, start));
+        return;
+    }
+    LLVMValueRef data =
+        mask ? call_masked(t, "llvm.masked.load", type, NULL, start, mask) : finish_access(t, build_load(type, start));
+    for (unsigned element = 0; element < t->count; element++) {
+        for (unsigned lane = 0; lane < lanes; lane++)
+            sources[lane] = first + (int)lane * step + (int)element;
+        t->vectors[element] = step == 1 ? data : build_shuffle(data, NULL, sources, lanes);
+    }
+}
+
+/* ---- An address for each lane ---- */
+
+/* Within each 16 bytes, interleaves runs of `run` elements from the low or the high halves. */
+static LLVMValueRef interleave(const struct transfer *t, LLVMValueRef a, LLVMValueRef b, unsigned run, bool high)
+{
+    unsigned lanes = t->w->tile.lanes;
+    int *indices = TEMPORARY(int, lanes);
+    for (unsigned i = 0; i < lanes; i++) {
+        unsigned place = i % t->count, source = place / (2 * run) * run + place % run + high * t->count / 2;
+        indices[i] = (int)(i - place + source + place / run % 2 * lanes);
+    }
+    return build_shuffle(a, b, indices, lanes);
+}
+
+/* Transposes each square of 16-byte rows, two or four on a side. */
+static void transpose(struct transfer *t)
+{
+    LLVMValueRef *v = t->vectors, pairs[4];
+    for (unsigned i = 0; i < t->count; i++)
+        pairs[i] = interleave(t, v[i & 2], v[(i & 2) + 1], 1, i & 1);
+    for (unsigned i = 0; i < t->count; i++)
+        v[i] = t->count == 2 ? pairs[i] : interleave(t, pairs[i / 2], pairs[i / 2 + 2], 2, i & 1);
+}
+
+static void move_rows(struct transfer *t)
+{
+    LLVMValueRef *addresses = build_lane_addresses(t->w, t->addresses, t->mask);
+    unsigned squares = t->w->tile.lanes / t->count;
+    if (t->loads) {
+        LLVMValueRef *rows = TEMPORARY(LLVMValueRef, squares);
+        for (unsigned i = 0; i < t->count; i++) {
+            for (unsigned square = 0; square < squares; square++)
+                rows[square] =
+                    finish_access(t, build_load(LLVMVectorType(t->type, t->count), addresses[square * t->count + i]));
+            t->vectors[i] = concatenate(rows, squares);
+        }
+    }
+    transpose(t);
+    for (unsigned lane = 0; !t->loads && lane < t->w->tile.lanes; lane++) {
+        int first = (int)(lane - lane % t->count), indices[] = {first, first + 1, first + 2, first + 3};
+        finish_access(
+            t, build_store(build_shuffle(t->vectors[lane % t->count], NULL, indices, t->count), addresses[lane]));
+    }
+}
+
+static bool prefers_gather(const struct transfer *t)
+{
+    if (t->size < 4 || t->count > 1 || !ir.unit->cpu.has_masked_memory)
+        return false;
+    bool is_regular = !t->addresses.index && kind_of(t->addresses.base) != LLVMVectorTypeKind;
+    return (t->loads || ir.unit->cpu.has_mask_registers) && (t->mask || !is_regular || effort() != WEFT_EFFORT_FULL);
+}
+
+static void move_scattered(struct transfer *t)
+{
+    struct weft_widener *w = t->w;
+    LLVMTypeRef type = wide_type(w, t->type);
+    if (t->count > 1 && t->count * t->size == 16) {
+        move_rows(t);
+    } else if (prefers_gather(t)) {
+        LLVMValueRef mask = t->mask ? t->mask : LLVMConstAllOnes(wide_type(w, ir.i1));
+        t->vectors[0] = call_masked(t, t->loads ? "llvm.masked.gather" : "llvm.masked.scatter", type,
+                                    t->loads ? NULL : t->vectors[0], build_address_vector(w, t->addresses), mask);
+    } else {
+        LLVMValueRef *addresses = build_lane_addresses(w, t->addresses, t->mask);
+        for (unsigned lane = 0; lane < w->tile.lanes; lane++)
+            for (unsigned i = 0; i < t->count; i++) {
+                LLVMValueRef address = build_constant_offset(addresses[lane], i * t->size);
+                if (t->loads)
+                    t->vectors[i] = build_with_lane(lane ? t->vectors[i] : LLVMGetPoison(type),
+                                                    finish_access(t, build_load(t->type, address)), lane);
+                else
+                    finish_access(t, build_store(build_lane(t->vectors[i], lane), address));
+            }
+    }
+}
+
+/* ---- Choosing ---- */
+
+/* No other thread sees scratch memory, so a store there may write back what it read. */
+static bool may_blend(const struct transfer *t)
+{
+    return t->count == 1 && t->addresses.stride == t->size &&
+           (space_of(t->addresses.base) == WEFT_SPACE_LOCAL || is_marked_private(t->access));
+}
+
+static void move_partly(struct transfer *t)
+{
+    if (t->loads || !may_blend(t)) {
+        (has_masked_form(t) ? move_dense : move_scattered)(t);
+        return;
+    }
+    LLVMBasicBlockRef some = new_block(""), after = new_block("");
+    LLVMBuildCondBr(ir.builder, build_any(&t->mask, 1), some, after);
+    build_at_end(some);
+    LLVMValueRef old = finish_access(t, build_load(LLVMTypeOf(t->vectors[0]), t->addresses.base));
+    finish_access(
+        t, build_store(build_select(t->mask, t->vectors[0], LLVMBuildFreeze(ir.builder, old, "")), t->addresses.base));
+    LLVMBuildBr(ir.builder, after);
+    build_at_end(after);
+}
+
+/* Masked stores are slow before AVX-512, and small elements have no masked accesses at all. */
+static void move_with_test(struct transfer *t)
+{
+    struct transfer whole = *t;
+    LLVMBasicBlockRef all = new_block(""), some = new_block(""), after = new_block("");
+    LLVMBuildCondBr(ir.builder, build_all(&t->mask, 1), all, some);
+    build_at_end(all);
+    whole.mask = NULL;
+    (is_dense(&whole) ? move_dense : move_scattered)(&whole);
+    LLVMBuildBr(ir.builder, after);
+    build_at_end(some);
+    move_partly(t);
+    some = current_block();
+    LLVMBuildBr(ir.builder, after);
+    build_at_end(after);
+    for (unsigned i = 0; t->loads && i < t->count; i++)
+        t->vectors[i] = build_phi(whole.vectors[i], all, t->vectors[i], some);
+}
+
+static void move(struct transfer *t)
+{
+    bool masks_well = ir.unit->cpu.has_mask_registers || (has_masked_form(t) && t->loads && t->count == 1);
+    if (!is_dense(t))
+        move_scattered(t);
+    else if (!t->mask || masks_well)
+        move_dense(t);
+    else if (!t->loads && may_blend(t))
+        move_partly(t);
+    else
+        move_with_test(t);
+}
+
+/* Neighbours that fit one integer move as one. */
+static void move_packed(struct transfer *t)
+{
+    struct weft_widener *w = t->w;
+    struct transfer packed = *t;
+    packed.size = t->size * t->count;
+    packed.count = 1;
+    packed.type = LLVMIntTypeInContext(ir.unit->context, 8 * packed.size);
+    LLVMTypeRef narrow = wide_type(w, LLVMIntTypeInContext(ir.unit->context, 8 * t->size)),
+                wide = wide_type(w, packed.type);
+    if (t->loads)
+        move(&packed);
+    for (unsigned i = 0; i < t->count; i++) {
+        LLVMValueRef shift = build_splat(w, constant(packed.type, 8 * t->size * i));
+        if (t->loads) {
+            LLVMValueRef bits = build_resize(build_binary(LLVMLShr, packed.vectors[0], shift), narrow, false);
+            t->vectors[i] = LLVMBuildBitCast(ir.builder, bits, wide_type(w, t->type), "");
+            continue;
+        }
+        /* One undefined element must not spoil its neighbours. */
+        LLVMValueRef bits = LLVMBuildBitCast(ir.builder, LLVMBuildFreeze(ir.builder, t->vectors[i], ""), narrow, "");
+        bits = build_binary(LLVMShl, build_resize(bits, wide, false), shift);
+        packed.vectors[0] = i ? build_binary(LLVMOr, packed.vectors[0], bits) : bits;
+    }
+    if (!t->loads)
+        move(&packed);
+}
+
+/* Of the work-items that store to one address, the last prevails. */
+static void store_last(struct transfer *t)
+{
+    LLVMValueRef bits = build_mask_bits(t->mask ? t->mask : LLVMConstAllOnes(wide_type(t->w, ir.i1)));
+    LLVMBasicBlockRef some = new_block(""), after = new_block("");
+    LLVMBuildCondBr(ir.builder, LLVMBuildIsNotNull(ir.builder, bits, ""), some, after);
+    build_at_end(some);
+    LLVMValueRef lane = constant(ir.i32, t->w->tile.lanes - 1);
+    if (t->mask) {
+        LLVMValueRef above = build_simple_intrinsic("llvm.ctlz", build_resize(bits, ir.i64, false), constant(ir.i1, 1));
+        lane = build_binary(LLVMSub, constant(ir.i64, 63), above);
+    }
+    finish_access(t, build_store(LLVMBuildExtractElement(ir.builder, t->vectors[0], lane, ""), t->addresses.base));
+    LLVMBuildBr(ir.builder, after);
+    build_at_end(after);
+}
+
+static void remark_on(const struct transfer *t)
+{
+    if (is_dense(t) || t->count > 1)
+        return;
+    const char *what = t->loads ? "load is a gather" : "store is a scatter";
+    if (t->addresses.index || !t->addresses.stride)
+        weft_unit_remark(ir.unit, t->access, "this %s: its address does not rise evenly from one work-item to the next",
+                         what);
+    else
+        weft_unit_remark(ir.unit, t->access,
+                         "this %s: neighbouring work-items are %lld bytes apart; it is fastest "
+                         "when they use neighbouring elements",
+                         what, (long long)t->addresses.stride);
+}
+
+static void widen_run(struct weft_widener *w, const struct weft_run *run)
+{
+    LLVMValueRef access = run->members[run->leader];
+    struct transfer t = {w, access, opcode_of(access) == LLVMLoad, accessed_type(access), .count = run->count};
+    t.size = (int64_t)size_of(t.type);
+    struct weft_wide *results[MAX_RUN];
+    bool by_row = false, is_one_address = is_uniform_in_row(shape_of(w->shapes, accessed_pointer(access)));
+    for (unsigned i = 0; i < run->count; i++) {
+        results[i] = define_wide(w, run->members[i]);
+        by_row |= shape_of(w->shapes, run->members[i]).by_row;
+    }
+    FOR_EACH_VECTOR (copy, w, by_row) {
+        t.addresses = read_addresses(w, access, copy);
+        t.addresses.base = build_constant_offset(t.addresses.base, -t.size * run->leader);
+        t.mask = mask_of(w, copy, by_row);
+        for (unsigned i = 0; !t.loads && i < run->count; i++)
+            t.vectors[i] =
+                LLVMBuildBitCast(ir.builder, vector_of(w, operand(run->members[i], 0), copy), wide_type(w, t.type), "");
+        if (w->remarks && !copy && !is_one_address)
+            remark_on(&t);
+        if (is_one_address && !t.loads)
+            store_last(&t);
+        else if (t.count > 1 && t.count != 3 && t.count * t.size <= 8 && (t.size < 4 || !is_dense(&t)))
+            move_packed(&t);
+        else
+            move(&t);
+        for (unsigned i = 0; t.loads && i < run->count; i++)
+            results[i]->vectors[copy] =
+                LLVMBuildBitCast(ir.builder, t.vectors[i], wide_type(w, LLVMTypeOf(run->members[i])), "");
+    }
+}
+
+void widen_access(struct weft_widener *w, LLVMValueRef instruction)
+{
+    const struct weft_run alone = {{instruction}, 1, 0}, *run = weft_map_get(&w->runs, instruction);
+    if (!run)
+        run = &alone;
+    if (run->members[run->leader] == instruction)
+        widen_run(w, run);
+}

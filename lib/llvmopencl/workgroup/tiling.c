@@ -1,0 +1,125 @@
+#include "llvmopencl/workgroup/tiling.h"
+
+#include "llvmopencl/workgroup/kernel.h"
+
+#include <math.h>
+
+/* Instructions after widening. A bigger tile must save enough to pay for its compile time and its place in the
+ * instruction cache. */
+enum { MAX_WIDENED_SIZE = 6000 };
+static const double WORTHWHILE = 0.95;
+
+/* How many values id parameter `id` takes, or 0 if that is not known. */
+static unsigned extent_of(unsigned id)
+{
+    return get_fact(FACT_ID_SPACE) == IDS_IN_RANGE ? ir.unit->spec.global_size[dimension_of(id)] : known_extent(id);
+}
+
+struct weft_tile single_vector(void)
+{
+    unsigned lanes = ir.unit->cpu.vector_bits / 32;
+    while (lanes > 1 && extent_of(0) && lanes / 2 >= extent_of(0))
+        lanes /= 2;
+    return (struct weft_tile){get_fact(FACT_SUB_GROUP_SIZE) ? get_fact(FACT_SUB_GROUP_SIZE) : lanes, 1, 1, false};
+}
+
+/* The share of work-items that whole tiles cover. */
+static double coverage(struct weft_tile tile)
+{
+    unsigned sizes[] = {tile_width(tile), tile.rows};
+    double share = 1;
+    for (unsigned id = 0; id < 2; id++) {
+        unsigned extent = extent_of(id);
+        share *= extent ? (double)(extent - extent % sizes[id]) / extent : id && tile.rows > 1 ? 0 : 1;
+    }
+    return share;
+}
+
+static bool has_small_elements(LLVMValueRef region)
+{
+    FOR_EACH_INSTRUCTION_IN (instruction, region)
+        if (accessed_pointer(instruction) && size_of(accessed_type(instruction)) < 4)
+            return true;
+    return false;
+}
+
+struct search {
+    LLVMValueRef region;
+    struct weft_flow *flow;
+    struct weft_tile best;
+    double best_time, fallback_time;
+};
+
+static void consider(struct search *search, struct weft_tile tile)
+{
+    double share = coverage(tile);
+    if (share < 0.5)
+        return;
+    double time = estimate_time(find_shapes(search->region, search->flow, tile));
+    time = share * time + (1 - share) * search->fallback_time;
+    if (time < WORTHWHILE * search->best_time) {
+        search->best = tile;
+        search->best_time = time;
+    }
+}
+
+struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
+{
+    struct weft_tile single = single_vector(), scalar = {1, 1, 1, false};
+    if (get_fact(FACT_SUB_GROUP_SIZE))
+        return single;
+    if (effort() == WEFT_EFFORT_SCALAR || get_fact(FACT_SERIAL))
+        return scalar;
+    if (effort() == WEFT_EFFORT_QUICK || single.lanes == 1)
+        return single;
+
+    double single_time = estimate_time(find_shapes(region, flow, single));
+    struct search search = {region, flow, single, single_time / WORTHWHILE / WORTHWHILE, single_time};
+    unsigned most_items = get_fact(FACT_TILE_LIMIT) ? get_fact(FACT_TILE_LIMIT) : MAX_TILE;
+    unsigned most_vectors = MAX_WIDENED_SIZE / count_instructions(region);
+    unsigned widths[] = {single.lanes, single.lanes / 2, has_small_elements(region) ? 2 * single.lanes : 0};
+    for (unsigned vectors = 1; vectors == 1 || (vectors <= most_vectors && vectors <= 16); vectors *= 2)
+        for (unsigned rows = 1; rows <= vectors && rows <= 8; rows *= 2)
+            for (unsigned i = 0; i < sizeof widths / sizeof *widths; i++)
+                if (widths[i] >= 4 && widths[i] * vectors <= most_items && vectors / rows <= 8)
+                    consider(&search, (struct weft_tile){widths[i], vectors / rows, rows, true});
+    consider(&search, scalar);
+    return search.best;
+}
+
+static void swap_ids(LLVMValueRef kernel)
+{
+    LLVMValueRef first = LLVMGetParam(kernel, PARAMETER_ID), second = LLVMGetParam(kernel, PARAMETER_ID + 1);
+    build_at_start(kernel);
+    LLVMValueRef holder = LLVMBuildFreeze(ir.builder, LLVMGetPoison(index_type()), "");
+    LLVMReplaceAllUsesWith(first, holder);
+    LLVMReplaceAllUsesWith(second, first);
+    replace_instruction(holder, second);
+    set_fact(FACT_TRANSPOSED, !get_fact(FACT_TRANSPOSED));
+}
+
+static double time_as_oriented(LLVMValueRef kernel, struct weft_flow *flow)
+{
+    struct weft_tile tile = single_vector();
+    tile.may_guess = true;
+    return estimate_time(find_shapes(kernel, flow, tile));
+}
+
+/* orient-lanes: runs lanes along dimension 1 where that is the one whose work-items are neighbours in memory. */
+bool orient_lanes(void)
+{
+    LLVMValueRef kernel = kernel_function();
+    for (unsigned id = 0; id < 2; id++)
+        remove_attribute(kernel, PARAMETER_ID + id + 1, "range");
+    if (effort() == WEFT_EFFORT_SCALAR || get_fact(FACT_SUB_GROUP_SIZE) || get_fact(FACT_SERIAL) ||
+        !LLVMGetFirstUse(LLVMGetParam(kernel, PARAMETER_ID + 1)))
+        return true;
+    struct weft_flow *flow = read_flow(kernel);
+    double as_written = time_as_oriented(kernel, flow);
+    swap_ids(kernel);
+    if (time_as_oriented(kernel, flow) > 0.7 * as_written)
+        swap_ids(kernel);
+    else
+        weft_unit_remark(ir.unit, NULL, "vectors run along dimension 1");
+    return true;
+}

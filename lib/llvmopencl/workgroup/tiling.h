@@ -1,0 +1,11 @@
+/* Choosing the tile that runs a region fastest. */
+#pragma once
+
+#include "llvmopencl/workgroup/shapes.h"
+
+/* In cycles for each work-item, with every loop guessed to run alike. Only comparisons mean anything. */
+double estimate_time(const struct weft_shapes *shapes);
+
+struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow);
+/* One vector, for what the chosen tile leaves: edges, and wrong guesses. */
+struct weft_tile single_vector(void);

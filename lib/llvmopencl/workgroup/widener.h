@@ -1,0 +1,81 @@
+/* Writing a region's code for a whole tile. The result goes wherever the builder stands. */
+#pragma once
+
+#include "llvmopencl/workgroup/kernel.h"
+#include "llvmopencl/workgroup/shapes.h"
+
+/* What a value of one work-item has become. Rows that cannot differ share row 0. */
+struct weft_wide {
+    LLVMValueRef *bases;       /* Unless varying, by row: its first value. A strided integer's is an i64. */
+    LLVMValueRef *vectors;     /* By row and part. Types that no vector holds become arrays. */
+    LLVMBasicBlockRef made_in; /* For vectors made from bases, which serve only that block. */
+};
+
+struct weft_widener {
+    const struct weft_shapes *shapes;
+    struct weft_tile tile;
+    struct weft_map values;
+    struct weft_map runs;      /* See find_runs(). */
+    LLVMValueRef *mask;        /* The active work-items, by row and part; NULL if that is all. */
+    LLVMBasicBlockRef retreat; /* Where to go when a guess is wrong. */
+    bool remarks;
+};
+
+#define FOR_EACH_ROW(row, w, by_row) for (unsigned row = 0; row < ((by_row) ? (w)->tile.rows : 1); row++)
+#define FOR_EACH_VECTOR(copy, w, by_row) \
+    for (unsigned copy = 0; copy < ((by_row) ? (w)->tile.rows : 1) * (w)->tile.parts; copy++)
+
+/* ---- widen_flow.c ---- */
+
+/* The parameters must have their values. Leaves the builder after the region. */
+void widen_body(struct weft_widener *w);
+
+/* ---- lanes.c: vectors, masks and single lanes ---- */
+
+struct weft_wide *define_wide(struct weft_widener *w, LLVMValueRef value);
+LLVMValueRef base_of(struct weft_widener *w, LLVMValueRef value, unsigned row);
+/* Of an integer, as an i64. */
+LLVMValueRef long_base_of(struct weft_widener *w, LLVMValueRef value, unsigned row);
+/* `copy` is row * parts + part. */
+LLVMValueRef vector_of(struct weft_widener *w, LLVMValueRef value, unsigned copy);
+LLVMTypeRef wide_type(const struct weft_widener *w, LLVMTypeRef type);
+LLVMValueRef build_splat(const struct weft_widener *w, LLVMValueRef scalar);
+/* first, first + step, ... */
+LLVMValueRef lane_sequence(const struct weft_widener *w, LLVMTypeRef type, int64_t first, int64_t step);
+LLVMValueRef build_lane(LLVMValueRef wide, unsigned lane);
+LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, unsigned lane);
+LLVMValueRef build_blend(const struct weft_widener *w, LLVMValueRef mask, LLVMValueRef active, LLVMValueRef idle);
+/* `b` may be NULL. A negative index leaves its element open. */
+LLVMValueRef build_shuffle(LLVMValueRef a, LLVMValueRef b, const int *indices, unsigned count);
+
+/* NULL if all are active. Unless `by_row`, a lane counts as active if it is in any row. */
+LLVMValueRef mask_of(struct weft_widener *w, unsigned copy, bool by_row);
+LLVMValueRef build_mask_bits(LLVMValueRef mask);
+LLVMValueRef build_any(const LLVMValueRef *masks, unsigned count);
+LLVMValueRef build_all(const LLVMValueRef *masks, unsigned count);
+/* Leaves the tile to the fallback unless `holds`. */
+void test_guess(struct weft_widener *w, LLVMValueRef holds);
+
+/* Runs the instruction once for each active work-item, in order. */
+void repeat_for_lanes(struct weft_widener *w, LLVMValueRef instruction);
+
+/* ---- One kind of instruction each ---- */
+
+void widen_instruction(struct weft_widener *w, LLVMValueRef instruction);
+/* For results that are not varying, from operands that are not all uniform. */
+void widen_strided(struct weft_widener *w, LLVMValueRef instruction);
+void widen_access(struct weft_widener *w, LLVMValueRef instruction);
+void widen_atomic(struct weft_widener *w, LLVMValueRef instruction);
+void widen_sub_group_operation(struct weft_widener *w, LLVMValueRef call);
+/* Whether widen_instruction() has vector code for a call. */
+bool has_vector_form(LLVMValueRef call);
+/* Whether the lanes of an atomic operation can be folded into one. */
+bool is_foldable_atomic(const struct weft_shapes *shapes, LLVMValueRef instruction);
+
+/* ---- folds.c: operations named as atomicrmw names them ---- */
+
+/* On scalars or vectors. NULL for operations that it does not know. */
+LLVMValueRef build_fold(LLVMAtomicRMWBinOp fold, LLVMValueRef a, LLVMValueRef b);
+/* NULL if the operation has none. */
+LLVMValueRef fold_identity(LLVMAtomicRMWBinOp fold, LLVMTypeRef type);
+#define FOLD_MULTIPLY ((LLVMAtomicRMWBinOp)100)
