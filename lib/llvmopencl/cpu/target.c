@@ -3,6 +3,8 @@
 #include "llvmopencl/ir.h"
 
 #include <llvm-c/Target.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,8 +18,13 @@ static LLVMCodeGenOptLevel choose_level(const struct weft_unit *unit)
 static void create_machine(struct weft_unit *unit, LLVMTargetRef target, const char *triple, const char *cpu,
                            const char *features)
 {
+    /* The vectoriser has already weighed each gather against single loads. */
+    char *tuned;
+    if (asprintf(&tuned, "%s%s", strncmp(triple, "x86", 3) ? "" : "+fast-gather,", features) < 0)
+        weft_give_up("out of memory");
     unit->machine =
-        LLVMCreateTargetMachine(target, triple, cpu, features, choose_level(unit), LLVMRelocPIC, LLVMCodeModelSmall);
+        LLVMCreateTargetMachine(target, triple, cpu, tuned, choose_level(unit), LLVMRelocPIC, LLVMCodeModelSmall);
+    free(tuned);
 }
 
 static void select_host(struct weft_unit *unit, LLVMTargetRef target, const char *triple)

@@ -96,7 +96,7 @@ bool optimise_work_item(void);
 bool estimate_cost(void);
 bool expand_memory_intrinsics(void);
 bool split_vectors(void);
-bool inspect_kernel(void);
+bool find_spin_loops(void);
 bool orient_lanes(void);
 bool lay_out_private_memory(void);
 bool split_barriers(void);

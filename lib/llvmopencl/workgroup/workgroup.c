@@ -14,7 +14,7 @@
     PASS("place-locals", place_local_variables)     \
     PASS("optimise-item", optimise_work_item)       \
     PASS("estimate-cost", estimate_cost)            \
-    PASS("inspect", inspect_kernel)                 \
+    PASS("find-spin-loops", find_spin_loops)                 \
     PASS("orient-lanes", orient_lanes)              \
     PASS("lay-out-private", lay_out_private_memory) \
     PASS("split-barriers", split_barriers)          \

@@ -1,4 +1,4 @@
-/* inspect: finds out whether work-items may wait for each other, and how long one runs at most. */
+/* find-spin-loops: finds out whether work-items may wait for each other. */
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/shapes.h"
 
@@ -59,31 +59,11 @@ static bool may_spin(const struct weft_flow *flow, const struct weft_loop *loop)
            !ends_by_itself(flow, loop, loop->latch);
 }
 
-static uint64_t bound_cost(const struct weft_flow *flow)
-{
-    enum { LIBRARY_CALL = 40 };
-    uint64_t cost = 0;
-    for (unsigned i = 0; i < flow->count; i++) {
-        if (flow->blocks[i]->loop)
-            return 0;
-        FOR_EACH_INSTRUCTION (instruction, flow->blocks[i]->ref) {
-            bool calls = opcode_of(instruction) == LLVMCall && !starts_with(callee_name(instruction), "llvm.");
-            if (calls && !LLVMIsDeclaration(LLVMGetCalledValue(instruction)))
-                return 0;
-            if (calls && !starts_with(callee_name(instruction), "__weft_"))
-                return 0;
-            cost += calls ? LIBRARY_CALL : 1;
-        }
-    }
-    return cost;
-}
-
-bool inspect_kernel(void)
+bool find_spin_loops(void)
 {
     if (!normalise_flow())
         return false;
     struct weft_flow *flow = read_flow(kernel_function());
-    set_fact(FACT_COST, bound_cost(flow));
     for (unsigned i = 0; i < flow->count; i++)
         if (is_header(flow->blocks[i]) && may_spin(flow, flow->blocks[i]->loop)) {
             weft_unit_remark(ir.unit, LLVMGetBasicBlockTerminator(flow->blocks[i]->loop->latch->ref),
