@@ -43,6 +43,8 @@ void weft_define_by_component(LLVMValueRef vector, LLVMValueRef scalar)
 {
     LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(vector));
     LLVMContextRef context = LLVMGetTypeContext(type);
+    /* A declaration's debug information does not suit a definition. */
+    LLVMGlobalClearMetadata(vector);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, vector, ""));
 
