@@ -13,6 +13,7 @@
 #define SpvOpCompositeConstructContinuedINTEL 6096
 #define SpvOpArithmeticFenceEXT 6145
 #define SpvCapabilityArithmeticFenceEXT 6144
+#define SpvCapabilityCacheControlsINTEL 6441
 #define SpvCapabilityGlobalVariableHostAccessINTEL 6187
 #define SpvDecorationHostAccessINTEL 6188
 /* DPC++ emits a preview of the last two, from SPV_INTEL_global_variable_decorations, which is in no header. */
