@@ -14,7 +14,8 @@ separate_arguments(llvm_libraries)
 
 add_library(weft_llvm_headers INTERFACE)
 target_include_directories(weft_llvm_headers SYSTEM INTERFACE ${WEFT_LLVM_PREFIX}/include)
-target_link_directories(weft_llvm_headers INTERFACE ${WEFT_LLVM_PREFIX}/lib)
+# As a link directory, this would also be searched for shared libraries at each start.
+target_link_options(weft_llvm_headers INTERFACE -L${WEFT_LLVM_PREFIX}/lib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(builtins|library)/")

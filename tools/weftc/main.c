@@ -6,7 +6,6 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static int shrink_and_show_cache(uint64_t limit)
@@ -35,26 +34,13 @@ static int run(void *context)
     }
 }
 
-/* One heap of huge pages, grown in large steps and not trimmed between builds, saves hundreds of faults. */
-static void prepare_heap(void)
-{
-    enum { HUGE_PAGE = 2 << 20, STEP = 64 << 20 };
-    mallopt(M_ARENA_MAX, 1);
-    mallopt(M_TOP_PAD, STEP);
-    mallopt(M_TRIM_THRESHOLD, 2 * STEP);
-    mallopt(M_MMAP_THRESHOLD, STEP / 4);
-    /* A first block makes the heap grow. Later ones follow it, so it is made to end where a huge page begins. */
-    static char *volatile filler;
-    filler = malloc(HUGE_PAGE);
-    uintptr_t start = (uintptr_t)filler;
-    madvise((void *)(start - start % sysconf(_SC_PAGESIZE)), STEP, MADV_HUGEPAGE);
-    free(filler);
-    filler = malloc(HUGE_PAGE - start % HUGE_PAGE);
-}
-
 int main(int count, char **words)
 {
-    prepare_heap();
+    /* One heap, grown in large steps and not trimmed between builds, saves hundreds of system calls. */
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
     struct weftc_arguments arguments;
     weftc_parse_arguments(count, words, &arguments);
     weftc_run_guarded(run, &arguments, arguments.action == WEFTC_SERVE ? STDIN_FILENO : -1);
