@@ -86,6 +86,22 @@ TEST(asynchronous_copies_gather_and_scatter)
     assert_memory_equal(data, expected, sizeof data);
 }
 
+TEST(a_block_copy_follows_both_strides)
+{
+    cl_int data[60];
+    for (size_t i = 0; i < COUNT(data); i++)
+        data[i] = (cl_int)i;
+    run_source(SOURCE(kernel void test(global int *data) {
+                   local int tile[12];
+                   event_t event = async_work_group_copy_3D3D(tile, 0, data, 11, sizeof(int), 2, 3, 2, 5, 20, 2, 6, 0);
+                   async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE);
+                   event = async_work_group_copy_2D2D(data, 0, tile, 1, sizeof(int), 1, 6, 2, 1, event);
+                   wait_group_events(1, &event);
+               }),
+               4, 4, data, sizeof data);
+    assert_memory_equal(data, ((cl_int[]){12, 17, 22, 32, 37, 42, 6}), 7 * sizeof *data);
+}
+
 TEST(a_generic_pointer_knows_its_address_space)
 {
     cl_kernel kernel = build_kernel(SOURCE(kernel void test(global int *data, local int *argument) {
@@ -130,6 +146,7 @@ int main(void)
         cmocka_unit_test(work_item_functions_take_any_dimension),
         cmocka_unit_test(collectives_agree_with_a_loop_for_any_group_size),
         cmocka_unit_test(asynchronous_copies_gather_and_scatter),
+        cmocka_unit_test(a_block_copy_follows_both_strides),
         cmocka_unit_test(a_generic_pointer_knows_its_address_space),
         cmocka_unit_test(the_clock_advances_over_work),
     };

@@ -69,7 +69,10 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply_sub_group_sizes(out, device->driver->sub_group_sizes);
     case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
     case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: return WEFT_REPLY(out, cl_bitfield, float_atomics);
-    case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: return WEFT_REPLY(out, cl_bitfield, 0);
+    case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
+        return WEFT_REPLY(out, cl_bitfield,
+                          float_atomics | CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT |
+                              CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT);
     case CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR:
         return WEFT_REPLY(out, cl_bitfield,
                           CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |

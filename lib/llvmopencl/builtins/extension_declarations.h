@@ -30,6 +30,19 @@ __WEFT_FOLDS(work_group, logical_and, int)
 __WEFT_FOLDS(work_group, logical_or, int)
 __WEFT_FOLDS(work_group, logical_xor, int)
 
+/* cl_khr_extended_async_copies and cl_khr_async_work_group_copy_fence */
+
+#define __WEFT_COPIES(__to, __from)                                                                              \
+    __WEFT_FUNCTION event_t async_work_group_copy_2D2D(__to void *, size_t, const __from void *, size_t, size_t, \
+                                                       size_t, size_t, size_t, size_t, event_t);                 \
+    __WEFT_FUNCTION event_t async_work_group_copy_3D3D(__to void *, size_t, const __from void *, size_t, size_t, \
+                                                       size_t, size_t, size_t, size_t, size_t, size_t, size_t,   \
+                                                       event_t);
+
+__WEFT_COPIES(__local, __global)
+__WEFT_COPIES(__global, __local)
+__WEFT_FUNCTION void async_work_group_copy_fence(cl_mem_fence_flags);
+
 /* cl_intel_subgroups, with its extensions for char, short and long */
 
 #define __WEFT_SHUFFLES(__T)                                          \

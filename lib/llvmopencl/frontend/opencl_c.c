@@ -140,7 +140,8 @@ static LLVMModuleRef run_clang_with_extensions(struct weft_unit *unit, struct we
 {
     size_t log_start = unit->log.size;
     LLVMModuleRef module = run_clang(unit, arguments, files);
-    static const char *const signs[] = {"identifier 'intel_sub_group_", "identifier 'work_group_"};
+    static const char *const signs[] = {"identifier 'intel_sub_group_", "identifier 'work_group_",
+                                        "identifier 'async_work_group_"};
     for (size_t i = 0; !module && unit->log.size > log_start && i < sizeof signs / sizeof *signs; i++) {
         if (!memmem(unit->log.data + log_start, unit->log.size - log_start, signs[i], strlen(signs[i])))
             continue;

@@ -52,3 +52,34 @@ BUILTIN void wait_group_events(int count, generic event_t *events)
 {
     __weft_barrier();
 }
+
+BUILTIN void async_work_group_copy_fence(cl_mem_fence_flags flags)
+{
+    __weft_barrier();
+}
+
+/* Each work-item copies whole lines. Offsets and strides count elements of `size` bytes. */
+#define DEFINE_BLOCK_COPIES(to_space, from_space)                                                                   \
+    BUILTIN event_t async_work_group_copy_3D3D(to_space void *to, size_t to_offset, const from_space void *from,    \
+                                               size_t from_offset, size_t size, size_t width, size_t lines,         \
+                                               size_t planes, size_t from_line, size_t from_plane, size_t to_line,  \
+                                               size_t to_plane, event_t event)                                      \
+    {                                                                                                               \
+        for (uint i = linear_local_id(); i < (uint)(lines * planes); i += linear_local_size()) {                    \
+            uint y = i % (uint)lines, z = i / (uint)lines;                                                          \
+            __builtin_memcpy((to_space char *)to + (to_offset + y * to_line + z * to_plane) * size,                 \
+                             (const from_space char *)from + (from_offset + y * from_line + z * from_plane) * size, \
+                             width * size);                                                                         \
+        }                                                                                                           \
+        return event;                                                                                               \
+    }                                                                                                               \
+    BUILTIN event_t async_work_group_copy_2D2D(to_space void *to, size_t to_offset, const from_space void *from,    \
+                                               size_t from_offset, size_t size, size_t width, size_t lines,         \
+                                               size_t from_line, size_t to_line, event_t event)                     \
+    {                                                                                                               \
+        return async_work_group_copy_3D3D(to, to_offset, from, from_offset, size, width, lines, 1, from_line, 0,    \
+                                          to_line, 0, event);                                                       \
+    }
+
+DEFINE_BLOCK_COPIES(local, global)
+DEFINE_BLOCK_COPIES(global, local)
