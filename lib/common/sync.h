@@ -51,6 +51,22 @@ static inline void weft_unlock(struct weft_lock *lock)
         weft_lock_wake(lock);
 }
 
+/* Holds a static lock across fork(), so that the child finds it free and what it guards whole. No other lock may be
+ * taken while it is held. Needs <pthread.h>. */
+#define WEFT_HOLD_ACROSS_FORK(lock)                                         \
+    static void take_before_fork(void)                                      \
+    {                                                                       \
+        weft_lock(lock);                                                    \
+    }                                                                       \
+    static void drop_after_fork(void)                                       \
+    {                                                                       \
+        weft_unlock(lock);                                                  \
+    }                                                                       \
+    __attribute__((constructor)) static void watch_for_fork(void)           \
+    {                                                                       \
+        pthread_atfork(take_before_fork, drop_after_fork, drop_after_fork); \
+    }
+
 /* Starts a detached thread that takes none of the application's signals. A `stack_size` of 0 means the default. */
 bool weft_start_thread(const char *name, size_t stack_size, void *(*run)(void *data), void *data);
 

@@ -1,13 +1,15 @@
 #include "CL/memory/allocation.h"
 
 #include "CL/memory/mem_object.h"
+#include "common/sync.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 /* One map serves every context: devices' addresses and the host's never collide. */
 static struct weft_address_map allocations;
-static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+static struct weft_lock lock;
+WEFT_HOLD_ACROSS_FORK(&lock)
 
 static void free_memory(const struct weft_allocation *allocation)
 {
@@ -37,9 +39,9 @@ cl_int weft_allocate(const struct weft_allocation *wanted, void **pointer)
         return weft_fail(CL_OUT_OF_RESOURCES, "%s has no room for %zu bytes", memory->name, wanted->range.size);
     }
     allocation->range.base = base;
-    pthread_rwlock_wrlock(&lock);
+    weft_lock(&lock);
     bool listed = weft_address_map_add(&allocations, &allocation->range) == &allocation->range;
-    pthread_rwlock_unlock(&lock);
+    weft_unlock(&lock);
     if (!listed) {
         free_memory(allocation);
         free(allocation);
@@ -54,12 +56,12 @@ cl_int weft_allocate(const struct weft_allocation *wanted, void **pointer)
 
 cl_int weft_free_allocation(cl_context context, const void *pointer)
 {
-    pthread_rwlock_wrlock(&lock);
+    weft_lock(&lock);
     struct weft_allocation *allocation = (struct weft_allocation *)weft_address_map_find(&allocations, pointer);
     bool found = allocation && allocation->range.base == pointer && allocation->context == context;
     if (found)
         weft_address_map_remove(&allocations, &allocation->range);
-    pthread_rwlock_unlock(&lock);
+    weft_unlock(&lock);
     if (!found)
         return weft_fail(CL_INVALID_VALUE, "no allocation of the context starts at %p", pointer);
     free_memory(allocation);
@@ -71,11 +73,11 @@ cl_int weft_free_allocation(cl_context context, const void *pointer)
 
 bool weft_find_allocation(const void *pointer, struct weft_allocation *allocation)
 {
-    pthread_rwlock_rdlock(&lock);
+    weft_lock(&lock);
     const struct weft_allocation *found = (struct weft_allocation *)weft_address_map_find(&allocations, pointer);
     if (found)
         *allocation = *found;
-    pthread_rwlock_unlock(&lock);
+    weft_unlock(&lock);
     return found;
 }
 

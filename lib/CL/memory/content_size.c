@@ -4,10 +4,12 @@
 
 #include <CL/cl_ext_pocl.h>
 #include <endian.h>
+#include <pthread.h>
 #include <string.h>
 #include <utlist.h>
 
 static struct weft_lock links_lock;
+WEFT_HOLD_ACROSS_FORK(&links_lock)
 
 static void drop_counter(cl_mem buffer)
 {

@@ -10,7 +10,8 @@ enum { MAX_COPIES = 64 };
 
 /* The copies of buffers that have device addresses. */
 static struct weft_address_map addressed;
-static pthread_rwlock_t addressed_lock = PTHREAD_RWLOCK_INITIALIZER;
+static struct weft_lock addressed_lock;
+WEFT_HOLD_ACROSS_FORK(&addressed_lock)
 
 struct weft_memory *weft_shared_allocator(cl_context context)
 {
@@ -68,9 +69,9 @@ static void free_copy(const struct weft_copy *copy, char *address)
 
 static bool list_address(struct weft_copy *copy)
 {
-    pthread_rwlock_wrlock(&addressed_lock);
+    weft_lock(&addressed_lock);
     bool listed = weft_address_map_add(&addressed, &copy->range);
-    pthread_rwlock_unlock(&addressed_lock);
+    weft_unlock(&addressed_lock);
     return listed;
 }
 
@@ -186,9 +187,9 @@ void weft_storage_destroy(struct weft_storage *storage)
         if (!copy->address)
             continue;
         if (storage->has_device_address) {
-            pthread_rwlock_wrlock(&addressed_lock);
+            weft_lock(&addressed_lock);
             weft_address_map_remove(&addressed, &copy->range);
-            pthread_rwlock_unlock(&addressed_lock);
+            weft_unlock(&addressed_lock);
         }
         free_copy(copy, copy->address);
     }
@@ -199,11 +200,11 @@ void weft_storage_destroy(struct weft_storage *storage)
 cl_mem weft_find_addressed_buffer(cl_context context, struct weft_memory *memory, const void *address)
 {
     cl_mem found = NULL;
-    pthread_rwlock_rdlock(&addressed_lock);
+    weft_lock(&addressed_lock);
     const struct weft_copy *copy = (struct weft_copy *)weft_address_map_find(&addressed, address);
     if (copy && copy->storage->owner->context == context && (copy->memory == memory || copy->storage->is_shared) &&
         weft_try_retain(copy->storage->owner))
         found = copy->storage->owner;
-    pthread_rwlock_unlock(&addressed_lock);
+    weft_unlock(&addressed_lock);
     return found;
 }

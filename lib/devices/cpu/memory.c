@@ -2,6 +2,7 @@
  * in fresh pages costs many times what filling them does. */
 #include "devices/cpu/memory.h"
 
+#include "common/sync.h"
 #include "devices/cpu/jobs.h"
 
 #include <pthread.h>
@@ -30,10 +31,11 @@ struct block {
 };
 
 static struct {
-    pthread_mutex_t lock;
+    struct weft_lock lock;
     struct block blocks[POOL_BLOCKS]; /* Oldest first. */
     size_t count, bytes;
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} pool;
+WEFT_HOLD_ACROSS_FORK(&pool.lock)
 
 static size_t round_up(size_t value, size_t step)
 {
@@ -76,11 +78,11 @@ static struct block take_from_pool(size_t index)
 static char *reuse_block(size_t length)
 {
     char *base = NULL;
-    pthread_mutex_lock(&pool.lock);
+    weft_lock(&pool.lock);
     for (size_t i = pool.count; i-- > 0 && !base;)
         if (pool.blocks[i].length == length)
             base = take_from_pool(i).base;
-    pthread_mutex_unlock(&pool.lock);
+    weft_unlock(&pool.lock);
     return base;
 }
 
@@ -88,17 +90,17 @@ static char *reuse_block(size_t length)
 static void unmap_oldest(void)
 {
     struct block oldest = take_from_pool(0);
-    pthread_mutex_unlock(&pool.lock);
+    weft_unlock(&pool.lock);
     munmap(oldest.base, oldest.length);
-    pthread_mutex_lock(&pool.lock);
+    weft_lock(&pool.lock);
 }
 
 static void empty_pool(void)
 {
-    pthread_mutex_lock(&pool.lock);
+    weft_lock(&pool.lock);
     while (pool.count)
         unmap_oldest();
-    pthread_mutex_unlock(&pool.lock);
+    weft_unlock(&pool.lock);
 }
 
 static void retire_block(struct block block)
@@ -110,12 +112,12 @@ static void retire_block(struct block block)
     }
     if (block.length >= SMALLEST_RECLAIMABLE)
         madvise(block.base, block.length, MADV_FREE);
-    pthread_mutex_lock(&pool.lock);
+    weft_lock(&pool.lock);
     while (pool.count == POOL_BLOCKS || pool.bytes + block.length > limit)
         unmap_oldest();
     pool.blocks[pool.count++] = block;
     pool.bytes += block.length;
-    pthread_mutex_unlock(&pool.lock);
+    weft_unlock(&pool.lock);
 }
 
 static char *map_block(size_t length)
