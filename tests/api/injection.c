@@ -40,6 +40,11 @@ static void *try_realloc(void *old, size_t size)
     return fails() ? NULL : realloc(old, size);
 }
 
+static void *try_reallocarray(void *old, size_t count, size_t size)
+{
+    return fails() ? NULL : reallocarray(old, count, size);
+}
+
 static void *try_aligned_alloc(size_t alignment, size_t size)
 {
     return fails() ? NULL : aligned_alloc(alignment, size);
@@ -79,8 +84,8 @@ static void redirect(const char *name, void **link)
     static const struct {
         const char *name;
         void *function;
-    } hooks[] = {HOOK(malloc), HOOK(calloc), HOOK(realloc), HOOK(aligned_alloc), HOOK(posix_memalign),
-                 HOOK(strdup), HOOK(mmap),   HOOK(write),   HOOK(pthread_create)};
+    } hooks[] = {HOOK(malloc),         HOOK(calloc), HOOK(realloc), HOOK(reallocarray), HOOK(aligned_alloc),
+                 HOOK(posix_memalign), HOOK(strdup), HOOK(mmap),    HOOK(write),        HOOK(pthread_create)};
     for (size_t i = 0; i < COUNT(hooks); i++) {
         if (!strcmp(name, hooks[i].name)) {
             assert_int_equal(mprotect((void *)((uintptr_t)link & -(uintptr_t)getpagesize()), 1, PROT_READ | PROT_WRITE),
@@ -122,6 +127,10 @@ struct session {
     cl_program program;
     cl_kernel kernels[2];
     cl_mem buffer;
+    cl_mem view, image, pipe;
+    cl_sampler sampler;
+    void *shared;
+    cl_command_buffer_khr recordings[2];
     cl_event gate, done;
     int words[ITEMS];
 };
@@ -187,6 +196,53 @@ static cl_int compute(struct session *s)
     return CL_SUCCESS;
 }
 
+static cl_int use_other_memory(struct session *s)
+{
+    cl_int error;
+    MAKE(s->view =
+             clCreateSubBuffer(s->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 128}, &error));
+    MAKE(s->image =
+             clCreateImage2D(s->context, 0, &(cl_image_format){CL_R, CL_SIGNED_INT32}, 256, 256, 0, NULL, &error));
+    MAKE(s->pipe = clCreatePipe(s->context, 0, 4, 4, NULL, &error));
+    MAKE(s->sampler = clCreateSamplerWithProperties(s->context, (cl_sampler_properties[]){0}, &error));
+    MAKE(s->shared = EXTENSION(clSharedMemAllocINTEL)(s->context, NULL, NULL, sizeof(int), 0, &error));
+    TRY(clEnqueueCopyBufferToImage(s->queues[0], s->view, s->image, 0, (size_t[]){0, 0, 0}, (size_t[]){2, 2, 1},
+                                   NO_EVENTS));
+    int *mapped;
+    MAKE(mapped = clEnqueueMapBuffer(s->queues[0], s->view, CL_TRUE, CL_MAP_WRITE, 4, 4, NO_EVENTS, &error));
+    assert_int_equal(*mapped, 160);
+    return clEnqueueUnmapMemObject(s->queues[0], s->view, mapped, NO_EVENTS);
+}
+
+static cl_int replay(struct session *s)
+{
+    cl_int error;
+    cl_sync_point_khr first;
+    cl_mutable_command_khr launch;
+    const size_t global = ITEMS, local = 32;
+    cl_command_buffer_properties_khr flags[] = {CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR, 0};
+    MAKE(s->recordings[0] = EXTENSION(clCreateCommandBufferKHR)(2, s->queues, flags, &error));
+    TRY(EXTENSION(clCommandNDRangeKernelKHR)(s->recordings[0], s->queues[0], NULL, s->kernels[0], 1, NULL, &global,
+                                             &local, 0, NULL, &first, &launch));
+    TRY(EXTENSION(clCommandCopyBufferKHR)(s->recordings[0], s->queues[1], NULL, s->view, s->buffer, 0, 0, 4, 1, &first,
+                                          NULL, NULL));
+    TRY(EXTENSION(clFinalizeCommandBufferKHR)(s->recordings[0]));
+    cl_mutable_dispatch_config_khr config = {
+        .command = launch, .num_args = 1, .arg_list = &(cl_mutable_dispatch_arg_khr){2, sizeof(int), &(int){1}}};
+    TRY(EXTENSION(clUpdateMutableCommandsKHR)(
+        s->recordings[0], 1, &(cl_uint){CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR}, (const void *[]){&config}));
+    MAKE(s->recordings[1] =
+             EXTENSION(clRemapCommandBufferKHR)(s->recordings[0], CL_TRUE, 1, s->queues, 0, NULL, NULL, &error));
+    for (int i = 0; i < 2; i++) {
+        TRY(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, s->recordings[i], NO_EVENTS));
+        TRY(clFinish(s->queues[1]));
+        TRY(clFinish(s->queues[0]));
+    }
+    TRY(clEnqueueReadBuffer(s->queues[0], s->buffer, CL_TRUE, 0, sizeof s->words, s->words, NO_EVENTS));
+    assert_int_equal(s->words[0], 240);
+    return CL_SUCCESS;
+}
+
 /* The loader refuses null handles. */
 static void tear_down(struct session *s)
 {
@@ -195,9 +251,15 @@ static void tear_down(struct session *s)
         clFinish(s->queues[i]);
         clReleaseCommandQueue(s->queues[i]);
         clReleaseKernel(s->kernels[i]);
+        EXTENSION(clReleaseCommandBufferKHR)(s->recordings[i]);
     }
     clReleaseEvent(s->gate);
     clReleaseEvent(s->done);
+    EXTENSION(clMemFreeINTEL)(s->context, s->shared);
+    clReleaseSampler(s->sampler);
+    clReleaseMemObject(s->pipe);
+    clReleaseMemObject(s->image);
+    clReleaseMemObject(s->view);
     clReleaseMemObject(s->buffer);
     clReleaseProgram(s->program);
     clReleaseContext(s->context);
@@ -214,6 +276,10 @@ static cl_int run_session(long failing)
     cl_int error = set_up(&session);
     if (!error)
         error = compute(&session);
+    if (!error)
+        error = use_other_memory(&session);
+    if (!error)
+        error = replay(&session);
     tear_down(&session);
     failing_request = -1;
     return error;

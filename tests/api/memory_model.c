@@ -4,6 +4,7 @@
 #include "support/capture.h"
 #include "support/fixture.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -368,21 +369,89 @@ static void run_seed(uint64_t seed)
 TEST(matches_a_plain_array)
 {
     start_capture(STDERR_FILENO);
-    assert_int_equal(device_count, MEMORIES);
-    for (int i = 0; i < MEMORIES; i++)
-        queues[i] = make_queue(devices[i], CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    add = build_kernel(source, "", "add");
-    mix_in = build_kernel(source, "", "mix_in");
     OK(clEnqueueMarkerWithWaitList(queues[HOST], 0, NULL, &last));
     const char *seeds = getenv("WEFT_MODEL_SEEDS");
     for (uint64_t seed = seeds ? strtoul(seeds, NULL, 10) : 4; seed; seed--)
         run_seed(seed);
     assert_true(logged_moves > (size_t)STEPS * SIZE / 10);
     OK(clReleaseEvent(last));
+}
+
+enum { SHARERS = 4, SHARE_SIZE = 1 << 20, SHARE_ROUNDS = 24 };
+
+struct sharer {
+    pthread_t thread;
+    cl_kernel kernel;
+    cl_mem share;
+    cl_int error;
+};
+
+static void *pass_share_around(void *data)
+{
+    struct sharer *sharer = data;
+    const size_t size = SHARE_SIZE - 1;
+    for (int round = 0; round < SHARE_ROUNDS; round++) {
+        cl_event done;
+        sharer->error =
+            clEnqueueNDRangeKernel(queues[round % MEMORIES], sharer->kernel, 1, NULL, &size, NULL, 0, NULL, &done);
+        if (sharer->error)
+            break;
+        clWaitForEvents(1, &done);
+        clReleaseEvent(done);
+    }
+    return NULL;
+}
+
+/* Shares are large enough for their migrations to need the threads that also run the kernels. */
+TEST(threads_migrate_parts_of_one_buffer_at_once)
+{
+    start_capture(STDERR_FILENO);
+    static unsigned char bytes[SHARERS * SHARE_SIZE];
+    cl_mem whole = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof bytes, bytes);
+    struct sharer sharers[SHARERS];
+    for (size_t i = 0; i < SHARERS; i++) {
+        struct sharer *sharer = &sharers[i];
+        sharer->kernel = clCloneKernel(add, NULL);
+        sharer->share = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                          &(cl_buffer_region){i * SHARE_SIZE, SHARE_SIZE - 1}, NULL);
+        SET_ARGUMENT(sharer->kernel, 0, sharer->share);
+        SET_ARGUMENT(sharer->kernel, 1, (cl_uchar)(i + 1));
+        OK(pthread_create(&sharer->thread, NULL, pass_share_around, sharer));
+    }
+    for (size_t i = 0; i < SHARERS; i++) {
+        OK(pthread_join(sharers[i].thread, NULL));
+        OK(sharers[i].error);
+        OK(clReleaseKernel(sharers[i].kernel));
+        OK(clReleaseMemObject(sharers[i].share));
+    }
+    read_buffer(whole, sizeof bytes, bytes);
+    size_t wrong = 0;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        wrong += bytes[i] != ((i + 1) % SHARE_SIZE ? (i / SHARE_SIZE + 1) * SHARE_ROUNDS : 0);
+    assert_int_equal(wrong, 0);
+    expected_moves += (size_t)SHARERS * SHARE_ROUNDS * (SHARE_SIZE - 1);
+    check_moves();
+    OK(clReleaseMemObject(whole));
+}
+
+static int set_up(void **state)
+{
+    open_context(state);
+    assert_int_equal(device_count, MEMORIES);
+    for (int i = 0; i < MEMORIES; i++)
+        queues[i] = make_queue(devices[i], CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    add = build_kernel(source, "", "add");
+    mix_in = build_kernel(source, "", "mix_in");
+    return 0;
+}
+
+static int tear_down(void **state)
+{
     OK(clReleaseKernel(add));
     OK(clReleaseKernel(mix_in));
     for (int i = 0; i < MEMORIES; i++)
         OK(clReleaseCommandQueue(queues[i]));
+    return close_context(state);
 }
 
 int main(void)
@@ -391,6 +460,9 @@ int main(void)
      */
     setenv("WEFT_DEVICES", "cpu,cpu:own-memory,cpu:own-memory", 0);
     setenv("WEFT_LOG", "memory", 1);
-    const struct CMUnitTest tests[] = {cmocka_unit_test_teardown(matches_a_plain_array, stop_capture)};
-    return cmocka_run_group_tests(tests, open_context, close_context);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(matches_a_plain_array, stop_capture),
+        cmocka_unit_test_teardown(threads_migrate_parts_of_one_buffer_at_once, stop_capture),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
 }
