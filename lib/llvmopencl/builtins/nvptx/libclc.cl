@@ -11,5 +11,4 @@
 FROM_LIBCLC(sin)
 FROM_LIBCLC(cos)
 FROM_LIBCLC(tan)
-FROM_LIBCLC(cbrt)
 FROM_LIBCLC(lgamma)

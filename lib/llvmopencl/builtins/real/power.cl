@@ -22,11 +22,11 @@ HELPER struct wide_log wide_log2(real x)
 #if REAL_BITS == 32
     tail = multiply_add(s, POLYNOMIAL(z, TWICE_LOG2E_LOW, 0.9617983f, 0.5767494f, 0.4310936f), tail);
 #else
-    /* Larger exponents magnify errors more, so the cubic term is kept whole as well. */
-    real cubic = 0.9617966939259756, cube = s * z, cube_error = multiply_add(s, FUSED(s, s, -z), FUSED(s, z, -cube));
+    /* Larger exponents magnify errors more, so the cubic term joins the high part. */
+    real cubic = 0.9617966939259756, cube = s * z;
     real linear = high;
     high = multiply_add(cube, cubic, linear);
-    lost += multiply_add(cube_error, cubic, FUSED(cube, cubic, linear - high));
+    lost += FUSED(cube, cubic, linear - high);
     tail = multiply_add(
         s,
         multiply_add(z * z,
@@ -54,7 +54,7 @@ real BUILTIN powr(real x, real y)
     return raise(wide_log2(x), y, 0, false);
 }
 
-/* Squares and cubes are how pow is most often used, and with a constant y nothing else of it is left. */
+/* Squares and cubes are how pow is most often used, and with such a constant y nothing else of it is left. */
 HELPER real square_or_cube(real x, bool is_cube)
 {
     return x * x * pick(is_cube, x, R(1));
@@ -62,13 +62,13 @@ HELPER real square_or_cube(real x, bool is_cube)
 
 real BUILTIN pow(real x, real y)
 {
-    if ((y == 2) | (y == 3))
-        return square_or_cube(x, y == 3);
     real power = powr(ABS(x), y);
-    if (RARE(has_sign(x) | is_nan(power))) {
+    bool is_product = ABS(y - R(2.5)) == R(0.5);
+    if (RARE(is_product | has_sign(x) | is_nan(power))) {
         bool is_integer = TRUNC(y) == y, is_odd = is_integer & (TRUNC(y / 2) != y / 2);
         power = pick((y == 0) | (x == 1) | ((x == -1) & is_integer), R(1), power);
         power = pick((x < 0) & (x >= -LARGEST) & !is_integer, R(NAN), pick(is_odd, flip(power, bits_of(x)), power));
+        power = pick(is_product, square_or_cube(x, y == 3), power);
     }
     return power;
 }
@@ -89,9 +89,19 @@ real BUILTIN rootn(real x, int n)
     return pick(n & 1, flip(root, bits_of(x)), pick((n == 0) | (x < 0), R(NAN), root));
 }
 
-WEFT_PURE real LIBRARY(cbrt)(real x);
-
+/* An estimate for the fraction times 2^rest, where `rest` is -1, 0 or 1, and then one step of Halley's method. */
 real BUILTIN cbrt(real x)
 {
-    return LIBRARY(cbrt)(x);
+    struct split parts = split_exponent(ABS(x));
+    real rounded = multiply_add(parts.exponent, R(1.0 / 3), ROUNDER);
+    real rest = multiply_add(rounded - ROUNDER, R(-3), parts.exponent);
+    real cube = (1 + parts.offset) * POLYNOMIAL(rest, 1, 0.75, 0.25);
+    real root = POLYNOMIAL(rest, 1, 0.2331102620, 0.0268107879) *
+                BY_PRECISION(POLYNOMIAL(parts.offset, 0.99988353f, 0.33871102f, -0.10735576f),
+                             POLYNOMIAL(parts.offset, 0.9999990145117543, 0.3333203301390562, -0.11096409930243505,
+                                        0.06228718692473321, -0.04478247595605014, 0.02695792286661355));
+    real square = root * root, missing = multiply_add(FUSED(-root, root, square), root, FUSED(-square, root, cube));
+    root = multiply_add(root, missing / multiply_add(2 * square, root, cube), root);
+    root = from_bits(bits_of(root) + (bits_of(rounded) << FRACTION_BITS));
+    return pick(is_nan(rest), x, flip(root, bits_of(x)));
 }
