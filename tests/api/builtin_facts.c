@@ -15,7 +15,7 @@ static const char preamble[] =
     "    half *p = (half *)halves;\n"
     "    float4 f4; double2 d2; half2 h2; int4 i4;\n";
 
-static void check_facts(const char *const *facts, size_t count)
+static void check_facts(const char *options, const char *const *facts, size_t count)
 {
     char *source;
     size_t size;
@@ -26,7 +26,7 @@ static void check_facts(const char *const *facts, size_t count)
     fputs("}\n", text);
     fclose(text);
 
-    cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0", "check");
+    cl_kernel kernel = build_kernel(source, options, "check");
     int *holds = calloc(2 * count, sizeof *holds);
     cl_mem results = make_buffer(CL_MEM_COPY_HOST_PTR, 2 * count * sizeof *holds, holds);
     SET_ARGUMENT(kernel, 0, results);
@@ -45,9 +45,10 @@ static void check_facts(const char *const *facts, size_t count)
     assert_int_equal(failures, 0);
 }
 
-#define CHECK_FACTS(...)                              \
+#define CHECK_FACTS_UNDER(options, ...)               \
     static const char *const facts[] = {__VA_ARGS__}; \
-    check_facts(facts, COUNT(facts))
+    check_facts("-cl-std=CL3.0 " options, facts, COUNT(facts))
+#define CHECK_FACTS(...) CHECK_FACTS_UNDER("", __VA_ARGS__)
 
 TEST(integer_functions)
 {
@@ -116,6 +117,17 @@ TEST(exact_results_that_programs_count_on)
                 "(int)log10(H(1000.0)) == 3");
 }
 
+/* These are finite, but pass through an infinity or a NaN inside the library. */
+TEST(finite_results_survive_relaxed_maths)
+{
+    CHECK_FACTS_UNDER("-cl-fast-relaxed-math", "pow(H(0.0f), H(0.0f)) == 1", "pow(H(0.0), H(0.0)) == 1",
+                      "pow(H(0.0f), H(1.5f)) == 0", "pow(H(0.0), H(1.5)) == 0", "pow(H(-2.0f), H(5.0f)) == -32",
+                      "cbrt(H(0.0f)) == 0", "atan(H(0.0f)) == 0", "atan2(H(0.0f), H(0.0f)) == 0",
+                      "exp(H(-1000.0f)) == 0", "rootn(H(0.0f), H(5)) == 0", "SAME(normalize(H((float2)0)), (float2)0)",
+                      "length(H((float2)(0x3p120f, 0x4p120f))) == 0x5p120f", "asinh(H(FLT_MAX)) < 90",
+                      "fabs(log(H(10.0)) - M_LN10) < 1e-15", "fabs(exp(H(1.0)) - M_E) < 2e-15");
+}
+
 TEST(geometric_functions)
 {
     CHECK_FACTS("length(H((float2)(0x3p120f, 0x4p120f))) == 0x5p120f",
@@ -151,6 +163,7 @@ int main(void)
         cmocka_unit_test(conversions),
         cmocka_unit_test(relational_and_common_functions),
         cmocka_unit_test(exact_results_that_programs_count_on),
+        cmocka_unit_test(finite_results_survive_relaxed_maths),
         cmocka_unit_test(geometric_functions),
         cmocka_unit_test(vectors_and_memory),
     };

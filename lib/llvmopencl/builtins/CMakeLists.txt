@@ -30,6 +30,9 @@ foreach(source IN LISTS sources)
     if(source MATCHES "^real/")
         weft_compile_builtins(${source} ${source}.32 -DREAL_BITS=32)
         weft_compile_builtins(${source} ${source}.64 -DREAL_BITS=64)
+    elseif(source STREQUAL "integer.cl")
+        # At -O2, LLVM turns the vectorisable 64-bit mul_hi into a 128-bit product.
+        weft_compile_builtins(${source} ${source} -O1)
     elseif(source STREQUAL "nvptx/libclc.cl")
         weft_compile_builtins(${source} ${source} -target nvptx64-- -nogpulib -Xclang -mlink-builtin-bitcode
                               -Xclang ${WEFT_LIBCLC})

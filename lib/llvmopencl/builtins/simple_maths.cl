@@ -25,11 +25,11 @@
     }                                                                          \
     T BUILTIN fmin(T x, T y)                                                   \
     {                                                                          \
-        return pick(is_nan(y), x, WITHOUT_NANS(fmin)(x, y));                   \
+        return WITHOUT_NANS(fmin)(x, pick(is_nan(y), x, y));                   \
     }                                                                          \
     T BUILTIN fmax(T x, T y)                                                   \
     {                                                                          \
-        return pick(is_nan(y), x, WITHOUT_NANS(fmax)(x, y));                   \
+        return WITHOUT_NANS(fmax)(x, pick(is_nan(y), x, y));                   \
     }                                                                          \
     T BUILTIN clamp(T x, T low, T high)                                        \
     {                                                                          \

@@ -60,9 +60,9 @@ HELPER real square_or_cube(real x, bool is_cube)
     return x * x * pick(is_cube, x, R(1));
 }
 
-real BUILTIN pow(real x, real y)
+/* Makes pow(x, y) from powr(|x|, y). */
+HELPER real with_any_base(real power, real x, real y)
 {
-    real power = powr(ABS(x), y);
     bool is_product = ABS(y - R(2.5)) == R(0.5);
     if (RARE(is_product | has_sign(x) | is_nan(power))) {
         bool is_integer = TRUNC(y) == y, is_odd = is_integer & (TRUNC(y / 2) != y / 2);
@@ -72,6 +72,23 @@ real BUILTIN pow(real x, real y)
     }
     return power;
 }
+
+real BUILTIN pow(real x, real y)
+{
+    return with_any_base(powr(ABS(x), y), x, y);
+}
+
+#if REAL_BITS == 32
+real BUILTIN RELAXED(powr)(real x, real y)
+{
+    return native_powr(x, y);
+}
+
+real BUILTIN RELAXED(pow)(real x, real y)
+{
+    return with_any_base(native_powr(ABS(x), y), x, y);
+}
+#endif
 
 real BUILTIN pown(real x, int n)
 {
