@@ -43,9 +43,9 @@ struct weft_cpu_variant {
     /* The variant uses the first scratch_fixed + scratch_per_item * (group size rounded up to 64, plus 16) bytes of
      * scratch. The driver puts local-memory arguments after them. */
     uint64_t scratch_fixed, scratch_per_item;
-    /* 1: a box holds whole groups. 0: the kernel cannot tell its groups apart, so any box is correct, and the variant
-     * serves every local size whatever it was specialised for. */
+    /* 1: a box holds whole groups. 0: the kernel cannot tell its groups apart, so the variant serves every
+     * local size, whatever it was specialised for. */
     uint64_t needs_groups;
-    uint64_t tile[3];       /* Without needs_groups: boxes whose edges are multiples of this run fastest. */
+    uint64_t tile[3];       /* Without needs_groups: a box's edges are multiples of this, or the range's end. */
     uint64_t cost_per_item; /* A rough bound in instructions, or 0 if the kernel has loops that it cannot bound. */
 };

@@ -45,6 +45,10 @@ void weft_llvm_delete_alias(LLVMValueRef alias);
 /* Wherever an instruction uses one of these through a constant, that constant becomes instructions. */
 void weft_llvm_expand_constant_users(LLVMValueRef *constants, size_t count);
 
+/* For the loop of each header: how many times it runs, or 0 if that is not a constant. */
+void weft_llvm_count_iterations(LLVMValueRef function, const LLVMBasicBlockRef *headers, unsigned *counts,
+                                size_t count);
+
 bool weft_llvm_knows_cpu(LLVMTargetRef target, const char *triple, const char *cpu);
 /* `features` is a list such as "+avx2,+fma". */
 bool weft_llvm_has_features(LLVMTargetMachineRef machine, const char *features);

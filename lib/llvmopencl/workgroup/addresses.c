@@ -65,6 +65,55 @@ struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access
     return addresses;
 }
 
+struct exchange {
+    LLVMValueRef rising, gap;
+    bool is_signed;
+    int64_t offset;
+};
+
+static bool find_exchange(const struct weft_shapes *shapes, LLVMValueRef access, struct exchange *exchange)
+{
+    LLVMValueRef pointer = accessed_pointer(access);
+    struct weft_term *terms;
+    exchange->offset = 0;
+    if (opcode_of(pointer) != LLVMGetElementPtr || !shape_of(shapes, pointer).is_varying ||
+        !is_uniform_in_row(shape_of(shapes, operand(pointer, 0))) ||
+        read_terms(pointer, &terms, &exchange->offset) != 1 || terms->scale != (int64_t)size_of(accessed_type(access)))
+        return false;
+    struct weft_narrow_index index = read_narrow_index(terms->index);
+    if (index.scale != 1 || index.offset || opcode_of(index.value) != LLVMXor || bits_of(index.value) < 32)
+        return false;
+    bool is_second = is_uniform_in_row(shape_of(shapes, operand(index.value, 0)));
+    exchange->rising = operand(index.value, is_second);
+    exchange->gap = operand(index.value, !is_second);
+    exchange->is_signed = index.is_signed;
+    struct weft_shape rising = shape_of(shapes, exchange->rising);
+    return rising.stride == 1 && rising.zero_bits >= __builtin_ctz(shapes->tile.lanes) &&
+           is_uniform_in_row(shape_of(shapes, exchange->gap));
+}
+
+bool is_exchange(const struct weft_shapes *shapes, LLVMValueRef access)
+{
+    struct exchange exchange;
+    return find_exchange(shapes, access, &exchange);
+}
+
+struct weft_addresses read_exchange(struct weft_widener *w, LLVMValueRef access, unsigned copy, LLVMValueRef *gap)
+{
+    struct exchange exchange = {0};
+    find_exchange(w->shapes, access, &exchange);
+    unsigned row = copy / w->tile.parts, lanes = w->tile.lanes;
+    int64_t size = (int64_t)size_of(accessed_type(access));
+    LLVMValueRef whole_gap = base_of(w, exchange.gap, row);
+    *gap = build_binary(LLVMAnd, build_resize(whole_gap, ir.i32, false), constant(ir.i32, lanes - 1));
+    LLVMValueRef first = build_resize(base_of(w, exchange.rising, row), LLVMTypeOf(whole_gap), true);
+    first = build_binary(LLVMAdd, first, constant_like(first, copy % w->tile.parts * lanes));
+    first = build_binary(LLVMAnd, build_binary(LLVMXor, first, whole_gap), constant_like(first, -(int64_t)lanes));
+    LLVMValueRef bytes = build_binary(LLVMMul, build_resize(first, ir.i64, exchange.is_signed), constant(ir.i64, size));
+    LLVMValueRef base = build_offset(base_of(w, operand(accessed_pointer(access), 0), row), bytes);
+    return (struct weft_addresses){.base = build_constant_offset(base, exchange.offset), .stride = size};
+}
+
 LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses addresses)
 {
     LLVMValueRef base = addresses.base, index = addresses.index;

@@ -11,6 +11,11 @@ struct weft_addresses {
 };
 
 struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access, unsigned copy);
+/* Whether the access is to p[i ^ gap], where only i differs along a row, and rises by one from a multiple of the lanes.
+ */
+bool is_exchange(const struct weft_shapes *shapes, LLVMValueRef access);
+/* Returns the addresses in rising order. Lane n's own is that of lane n ^ *gap. */
+struct weft_addresses read_exchange(struct weft_widener *w, LLVMValueRef access, unsigned copy, LLVMValueRef *gap);
 LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses addresses);
 /* One pointer for each lane. Idle lanes get one to scratch memory that nothing uses. */
 LLVMValueRef *build_lane_addresses(struct weft_widener *w, struct weft_addresses addresses, LLVMValueRef mask);

@@ -114,7 +114,7 @@ bool mark_aliases(void)
 {
     struct weft_list objects = {0}, accesses[MAX_SCOPES + 1] = {0};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
-        if (is_plain_access(instruction))
+        if (is_plain_access(instruction) || opcode_of(instruction) == LLVMAtomicRMW)
             weft_list_add(&accesses[find_scope(accessed_pointer(instruction), &objects)], instruction);
     unsigned count = FIRST_OBJECT_SCOPE + objects.count < MAX_SCOPES ? FIRST_OBJECT_SCOPE + objects.count : MAX_SCOPES;
     for (unsigned scope = 0; scope < count; scope++) {

@@ -1,5 +1,19 @@
-/* relax-atomics: a group runs on one thread, so what is atomic only within a group need not be atomic at all. */
-#include "llvmopencl/workgroup/widener.h"
+/* Atomics whose lanes cannot be folded into one. */
+#include "llvmopencl/workgroup/addresses.h"
+
+void widen_scattered_atomic(struct weft_widener *w, LLVMValueRef instruction)
+{
+    struct weft_wide *wide = define_wide(w, instruction);
+    FOR_EACH_VECTOR (copy, w, true) {
+        LLVMValueRef *addresses = build_lane_addresses(w, read_addresses(w, instruction, copy), NULL);
+        wide->vectors[copy] = LLVMGetPoison(wide_type(w, LLVMTypeOf(instruction)));
+        for (unsigned lane = 0; lane < w->tile.lanes; lane++) {
+            LLVMValueRef old = build_for_lane(w, instruction, copy, lane);
+            LLVMSetOperand(old, 0, addresses[lane]);
+            wide->vectors[copy] = build_with_lane(wide->vectors[copy], old, lane);
+        }
+    }
+}
 
 static bool is_within_group(LLVMValueRef instruction)
 {
@@ -25,6 +39,7 @@ static void relax(LLVMValueRef atomic)
     replace_instruction(atomic, LLVMBuildInsertValue(ir.builder, result, matches, 1, ""));
 }
 
+/* relax-atomics: a group runs on one thread, so what is atomic only within a group need not be atomic at all. */
 bool relax_atomics(void)
 {
     FOR_EACH_FUNCTION (function, ir.unit->module)

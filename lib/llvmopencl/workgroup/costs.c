@@ -1,4 +1,6 @@
 /* A rough model of a processor that runs a tile: its throughput, the latency of chains, and its registers. */
+#include "llvmopencl/workgroup/addresses.h"
+#include "llvmopencl/workgroup/loops.h"
 #include "llvmopencl/workgroup/runs.h"
 #include "llvmopencl/workgroup/tiling.h"
 #include "llvmopencl/workgroup/widener.h"
@@ -11,6 +13,7 @@ enum {
     ASSUMED_ITERATIONS = 24,
     REORDER_WINDOW = 80, /* Operations among which the processor finds independent ones. */
     TILE_OVERHEAD = 6,
+    CACHE_MISS = 10,
 };
 
 struct note {
@@ -54,14 +57,22 @@ static double cost_of_access(const struct model *model, LLVMValueRef access, boo
     uint64_t size = size_of(accessed_type(access)), stride = llabs(address.stride), count = run ? run->count : 1;
     bool stores = opcode_of(access) == LLVMStore;
     double registers = registers_for(model, accessed_type(access));
+    if (count == 1 && is_exchange(model->shapes, access))
+        return registers * (6 + 4 * is_masked);
     if (stride == size) {
         /* Each row is a stream of its own, and a part of a cache line costs as much as all of it. */
         bool is_far = space_of(accessed_pointer(access)) == WEFT_SPACE_GLOBAL;
-        return registers * (1 + stores + is_masked * (stores ? 4 : 1)) + is_far * 3.0 / tile.parts;
+        double lines = ceil((double)size * tile_width(tile) / 64);
+        return registers * (1 + stores + is_masked * (stores ? 4 : 1)) + is_far * (3 * lines + 2) / tile.parts;
     }
     if (stride && stride <= 4 * size && (!stores || stride == count * size))
         return registers * (2 + is_masked) * stride / size / sqrt(count);
-    return tile.lanes * (address.is_varying || is_masked ? 3.0 : 2.0) * (stores ? 1.3 : 1) / count + 2 * (count > 1);
+    return tile.lanes *
+               (is_masked            ? 6.0
+                : address.is_varying ? 3.5
+                                     : 2.0) *
+               (stores ? 1.3 : 1) / count +
+           2 * (count > 1);
 }
 
 static double cost_of_arithmetic(LLVMValueRef instruction, bool is_vector)
@@ -79,6 +90,12 @@ static double cost_of_arithmetic(LLVMValueRef instruction, bool is_vector)
     return opcode == LLVMMul && is_vector ? 2 : 1;
 }
 
+static bool ends_iteration(const struct model *model, LLVMValueRef branch)
+{
+    const struct weft_block *block = block_of(model->shapes->flow, branch);
+    return block->loop && block->loop->latch == block;
+}
+
 static double cost_of(const struct model *model, LLVMValueRef instruction, const struct weft_turn *turn)
 {
     struct weft_tile tile = model->shapes->tile;
@@ -86,19 +103,22 @@ static double cost_of(const struct model *model, LLVMValueRef instruction, const
     double copies = copies_of(model, instruction);
     if (LLVMIsATerminatorInst(instruction)) {
         /* What diverges in a vector is a branch that scalar code may mispredict. */
-        return turn->diverges ? 4 + 2.0 * tile.parts * tile.rows
-                              : is_conditional_branch(instruction) * (is_scalar_tile(model) ? 4 : 1);
+        return turn->diverges ? 3 + 1.5 * tile.parts * tile.rows
+                              : is_conditional_branch(instruction) *
+                                    (is_scalar_tile(model) && !ends_iteration(model, instruction) ? 4 : 1);
     }
-    if (LLVMIsAPHINode(instruction) && turn->mixes)
-        return copies * registers_for(model, LLVMTypeOf(instruction));
+    if (LLVMIsAPHINode(instruction))
+        return turn->mixes * copies * registers_for(model, LLVMTypeOf(instruction));
     if (!shape.is_varying)
-        return copies * (0.7 * cost_of_arithmetic(instruction, false) + 2 * shape.is_guess);
+        return copies *
+               ((is_scalar_tile(model) ? 0.8 : 0.5) * cost_of_arithmetic(instruction, false) + 2 * shape.is_guess +
+                (is_scalar_tile(model) && leaps(model->shapes->flow, instruction)) * CACHE_MISS);
     if (is_widenable_access(instruction))
         return copies * cost_of_access(model, instruction, turn->waiting.count);
     if (is_foldable_atomic(model->shapes, instruction))
         return 10 + copies;
     if (!is_pure(instruction))
-        return copies * tile.lanes * 6;
+        return copies * tile.lanes * (turn->waiting.count ? 6 : 4);
     bool is_index = kind_of(instruction) == LLVMIntegerTypeKind && LLVMIsACastInst(instruction) &&
                     LLVMGetFirstUse(instruction) &&
                     opcode_of(LLVMGetUser(LLVMGetFirstUse(instruction))) == LLVMGetElementPtr;
@@ -176,15 +196,15 @@ static void add_costs(struct model *model, const struct weft_block *block, doubl
     struct weft_tile tile = model->shapes->tile;
     struct level *level = level_of(model, block->loop);
     /* The more work-items run together, the more of them idle. */
-    double waste = turn->waiting.count ? 1 + 0.12 * log2(tile.rows * tile_width(tile)) : 1;
+    double waste = turn->waiting.count ? 1 + 0.06 * log2(tile.rows * tile_width(tile)) : 1;
     FOR_EACH_INSTRUCTION (instruction, block->ref) {
         const struct note *note = weft_map_get(&model->notes, instruction);
         double own = registers_of(model, instruction);
         freed[note->last_use] += own;
         level->live_registers += own - freed[note->position];
         double excess = level->live_registers - (ir.unit->cpu.vector_registers - 2);
-        double spills = excess > 0 ? 2 * own * excess / level->live_registers : 0;
-        level->operations += waste * (cost_of(model, instruction, turn) + spills);
+        double spills = excess > 0 ? 4 * own * excess / level->live_registers : 0;
+        level->operations += !block->is_rare * waste * (cost_of(model, instruction, turn) + spills);
     }
 }
 

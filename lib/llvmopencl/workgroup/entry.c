@@ -16,6 +16,17 @@ static void call_kernel(const LLVMValueRef groups[3])
     build_call(kernel_function(), arguments, PARAMETER_COUNT);
 }
 
+static void call_if_present(const char *name)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(ir.unit->module, name), arguments[PARAMETER_ID];
+    if (!function)
+        return;
+    LLVMGetParams(current_function(), arguments);
+    build_call(function, arguments, PARAMETER_ID);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+}
+
 static void run_groups(void)
 {
     struct weft_counted_loop loops[3];
@@ -72,10 +83,12 @@ bool add_entry(void)
     snprintf(name, size, "%s.box", ir.unit->kernel->name);
     LLVMValueRef entry = add_kernel_function(name, PARAMETER_ID, NULL, 0);
     build_at_start(entry);
+    call_if_present(BEFORE_BOX_FUNCTION);
     if (get_fact(FACT_ID_SPACE) == IDS_IN_RANGE)
         call_kernel(NULL);
     else
         run_groups();
+    call_if_present(AFTER_BOX_FUNCTION);
     LLVMBuildRetVoid(ir.builder);
     describe_variant(entry);
     LLVMSetLinkage(kernel_function(), LLVMInternalLinkage);

@@ -171,6 +171,30 @@ static void find_rejoins(struct weft_flow *flow)
     }
 }
 
+static bool is_unlikely_target(const struct weft_block *block)
+{
+    enum { ODDS = 100 };
+    if (block->predecessors.count != 1)
+        return false;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(((struct weft_block *)block->predecessors.items[0])->ref);
+    LLVMValueRef profile = get_metadata(branch, "prof"), fields[4];
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3 || count > 4 || !is_conditional_branch(branch))
+        return false;
+    LLVMGetMDNodeOperands(profile, fields);
+    /* The two weights come last. */
+    unsigned side = LLVMGetSuccessor(branch, 1) == block->ref;
+    int64_t own, other;
+    return is_constant_int(fields[count - 2 + side], &own) && is_constant_int(fields[count - 1 - side], &other) &&
+           (uint64_t)(uint32_t)own * ODDS < (uint32_t)other;
+}
+
+static void find_rare_blocks(struct weft_flow *flow)
+{
+    for (unsigned i = 1; i < flow->count; i++)
+        flow->blocks[i]->is_rare = flow->blocks[i]->anchor->is_rare || is_unlikely_target(flow->blocks[i]);
+}
+
 struct weft_flow *read_flow(LLVMValueRef function)
 {
     struct weft_flow *flow = TEMPORARY(struct weft_flow, 1);
@@ -180,5 +204,6 @@ struct weft_flow *read_flow(LLVMValueRef function)
     order_blocks(flow);
     add_end(flow);
     find_rejoins(flow);
+    find_rare_blocks(flow);
     return flow;
 }

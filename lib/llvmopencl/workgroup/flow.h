@@ -18,6 +18,7 @@ struct weft_block {
     struct weft_block *anchor;
     unsigned last_dominated; /* Blocks from `index` to this are anchored here, directly or not. */
     bool rejoins;            /* Every work-item that runs the anchor arrives here. */
+    bool is_rare;            /* Reached only by a branch that is marked as unlikely. */
 };
 
 /* Edges go forward, apart from each latch's to its header. */
@@ -26,6 +27,8 @@ struct weft_flow {
     unsigned count;
     struct weft_map by_ref;
 };
+
+#define FOR_EACH_BLOCK_OF(i, loop) for (unsigned i = (loop)->header->index; i <= (loop)->latch->index; i++)
 
 /* Needs reducible flow, no switches, and loops with a preheader, one latch and exits of their own. */
 struct weft_flow *read_flow(LLVMValueRef function);

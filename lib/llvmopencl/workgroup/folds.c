@@ -162,14 +162,11 @@ static LLVMValueRef build_exclusive_scan(struct weft_widener *w, LLVMAtomicRMWBi
 
 static LLVMValueRef build_lane_exchange(struct weft_widener *w, LLVMValueRef call)
 {
-    LLVMValueRef values = LLVMBuildFreeze(ir.builder, vector_of(w, operand(call, 0), 0), ""), result = values;
+
     LLVMValueRef last = build_splat(w, constant(ir.i32, w->tile.lanes - 1));
     LLVMValueRef sources =
         build_binary(LLVMAnd, LLVMBuildFreeze(ir.builder, vector_of(w, operand(call, 1), 0), ""), last);
-    for (unsigned lane = 0; lane < w->tile.lanes; lane++)
-        result =
-            build_with_lane(result, LLVMBuildExtractElement(ir.builder, values, build_lane(sources, lane), ""), lane);
-    return result;
+    return build_permutation(w, vector_of(w, operand(call, 0), 0), sources);
 }
 
 static LLVMValueRef build_sub_group_result(struct weft_widener *w, LLVMValueRef call)

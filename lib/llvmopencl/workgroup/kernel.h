@@ -8,6 +8,9 @@
 
 #define KERNEL_FUNCTION "weft.kernel"
 #define REGION_PREFIX "weft.region"
+/* Where these exist, they run once for each box, with the parameters before the ids. */
+#define BEFORE_BOX_FUNCTION "weft.before"
+#define AFTER_BOX_FUNCTION "weft.after"
 #define BARRIER_FUNCTION "__weft_barrier"
 
 enum weft_parameter {
@@ -97,6 +100,7 @@ bool estimate_cost(void);
 bool expand_memory_intrinsics(void);
 bool split_vectors(void);
 bool find_spin_loops(void);
+bool defer_atomics(void);
 bool orient_lanes(void);
 bool lay_out_private_memory(void);
 bool split_barriers(void);
@@ -108,3 +112,5 @@ bool widen_masks(void);
 
 /* Gives control flow the form that read_flow() needs. */
 bool normalise_flow(void);
+/* Marks loops for LLVM to unroll. Returns false if there are none at all. */
+bool plan_unrolling(bool is_last_round);

@@ -110,6 +110,20 @@ LLVMValueRef build_shuffle(LLVMValueRef a, LLVMValueRef b, const int *indices, u
                                   "");
 }
 
+LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector, LLVMValueRef sources)
+{
+    LLVMTypeRef type = LLVMTypeOf(vector);
+    if (ir.unit->cpu.has_masked_memory && w->tile.lanes == 8 && size_of(type) == 32) {
+        LLVMValueRef arguments[] = {LLVMBuildBitCast(ir.builder, vector, LLVMTypeOf(sources), ""), sources};
+        return LLVMBuildBitCast(ir.builder, build_intrinsic("llvm.x86.avx2.permd", NULL, 0, arguments, 2), type, "");
+    }
+    LLVMValueRef result = vector;
+    for (unsigned lane = 0; lane < w->tile.lanes; lane++)
+        result =
+            build_with_lane(result, LLVMBuildExtractElement(ir.builder, vector, build_lane(sources, lane), ""), lane);
+    return result;
+}
+
 LLVMValueRef mask_of(struct weft_widener *w, unsigned copy, bool by_row)
 {
     if (!w->mask)
@@ -194,6 +208,19 @@ static LLVMValueRef build_active_bits(struct weft_widener *w)
         bits = build_binary(LLVMOr, bits, build_binary(LLVMShl, part, constant(type, copy * w->tile.lanes)));
     }
     return bits;
+}
+
+LLVMValueRef build_for_lane(struct weft_widener *w, LLVMValueRef instruction, unsigned copy, unsigned lane)
+{
+    LLVMValueRef clone = LLVMInstructionClone(instruction);
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef input = operand(instruction, i);
+        LLVMSetOperand(clone, i,
+                       is_uniform_in_row(shape_of(w->shapes, input)) ? base_of(w, input, copy / w->tile.parts)
+                                                                     : build_lane(vector_of(w, input, copy), lane));
+    }
+    LLVMInsertIntoBuilder(ir.builder, clone);
+    return clone;
 }
 
 void repeat_for_lanes(struct weft_widener *w, LLVMValueRef instruction)

@@ -23,6 +23,18 @@ static bool combines_masks(LLVMValueRef value)
                               (opcode == LLVMSelect && is_mask(operand(value, 0))));
 }
 
+/* The one flag that all lanes of a mask hold, or NULL. */
+static LLVMValueRef splat_source(LLVMValueRef mask)
+{
+    if (opcode_of(mask) != LLVMShuffleVector || opcode_of(operand(mask, 0)) != LLVMInsertElement ||
+        !LLVMIsNull(operand(operand(mask, 0), 2)))
+        return NULL;
+    for (unsigned lane = 0; lane < LLVMGetNumMaskElements(mask); lane++)
+        if (LLVMGetMaskValue(mask, lane))
+            return NULL;
+    return operand(operand(mask, 0), 1);
+}
+
 static LLVMValueRef full_mask(struct weft_map *full, LLVMValueRef mask);
 
 static LLVMValueRef combine(struct weft_map *full, LLVMValueRef mask)
@@ -46,6 +58,14 @@ static LLVMValueRef full_mask(struct weft_map *full, LLVMValueRef mask)
         return result;
     if (combines_masks(mask)) {
         result = combine(full, mask);
+    } else if (splat_source(mask)) {
+        build_before(mask);
+        LLVMTypeRef type = full_type(mask);
+        LLVMValueRef flag = LLVMBuildFreeze(ir.builder, splat_source(mask), ""), empty = LLVMGetPoison(type);
+        result = LLVMBuildInsertElement(ir.builder, empty, build_resize(flag, LLVMGetElementType(type), true),
+                                        constant(ir.i32, 0), "");
+        result = LLVMBuildShuffleVector(ir.builder, result, empty,
+                                        LLVMConstNull(LLVMVectorType(ir.i32, LLVMGetVectorSize(type))), "");
     } else if (LLVMIsAInstruction(mask)) {
         build_before(LLVMGetNextInstruction(mask));
         /* Bitwise operations, unlike selects, would spread an idle lane's poison. */
@@ -79,7 +99,8 @@ static void widen_masks_in(LLVMValueRef function)
         for (int i = 0; i < LLVMGetNumOperands(user); i++) {
             LLVMValueRef mask = operand(user, i);
             if (!LLVMIsAInstruction(mask) || !is_mask(mask) ||
-                (!combines_masks(mask) && LLVMGetInstructionParent(mask) == LLVMGetInstructionParent(user)))
+                (!combines_masks(mask) && !splat_source(mask) &&
+                 LLVMGetInstructionParent(mask) == LLVMGetInstructionParent(user)))
                 continue;
             LLVMValueRef lanes = full_mask(&full, mask);
             build_before(user);

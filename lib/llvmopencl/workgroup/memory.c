@@ -1,9 +1,8 @@
 /* Loads and stores for a tile, each by the cheapest means that its addresses allow. */
 #include "llvmopencl/workgroup/addresses.h"
 #include "llvmopencl/workgroup/aliases.h"
+#include "llvmopencl/workgroup/loops.h"
 #include "llvmopencl/workgroup/runs.h"
-
-#include <string.h>
 
 enum { WIDEST_GAP = 4 }; /* In elements. Further apart, shuffles cost more than single loads. */
 
@@ -154,7 +153,9 @@ static bool prefers_gather(const struct transfer *t)
     if (t->size < 4 || t->count > 1 || !ir.unit->cpu.has_masked_memory)
         return false;
     bool is_regular = !t->addresses.index && kind_of(t->addresses.base) != LLVMVectorTypeKind;
-    return (t->loads || ir.unit->cpu.has_mask_registers) && (t->mask || !is_regular || effort() != WEFT_EFFORT_FULL);
+    /* Before AVX-512, a gather instruction only saves the work of masking, and compile time. */
+    bool is_fast = ir.unit->cpu.has_mask_registers;
+    return (t->loads || is_fast) && (t->mask || (is_fast && !is_regular) || effort() != WEFT_EFFORT_FULL);
 }
 
 static void move_scattered(struct transfer *t)
@@ -298,6 +299,44 @@ static void remark_on(const struct transfer *t)
                          what, (long long)t->addresses.stride);
 }
 
+static void prefetch_ahead(const struct transfer *t)
+{
+    enum { STEPS_AHEAD = 6, CACHE_LINE = 64 };
+    const struct weft_flow *flow = t->w->shapes->flow;
+    struct weft_step step = step_in_loop(flow, block_of(flow, t->access)->loop, accessed_pointer(t->access));
+    LLVMValueRef distance = constant(ir.i64, step.amount);
+    if (step.kind == STEP_STEADY) {
+        LLVMValueRef here = LLVMBuildPtrToInt(ir.builder, t->addresses.base, ir.i64, ""), last = build_variable(ir.i64);
+        distance = build_binary(LLVMSub, here, LLVMBuildFreeze(ir.builder, read_variable(last), ""));
+        build_store(here, last);
+    }
+    LLVMValueRef ahead =
+        build_offset(t->addresses.base, build_binary(LLVMMul, distance, constant(ir.i64, STEPS_AHEAD)));
+    LLVMTypeRef type = LLVMTypeOf(ahead);
+    for (int64_t offset = 0; offset < t->addresses.stride * tile_width(t->w->tile); offset += CACHE_LINE) {
+        LLVMValueRef for_reading = constant(ir.i32, 0), nearest_cache = constant(ir.i32, 3),
+                     of_data = constant(ir.i32, 1);
+        build_intrinsic("llvm.prefetch", &type, 1,
+                        (LLVMValueRef[]){build_constant_offset(ahead, offset), for_reading, nearest_cache, of_data}, 4);
+    }
+}
+
+/* The lanes of a[id ^ gap] are those of one vector in another order. */
+static void move_exchanged(struct transfer *t, LLVMValueRef gap)
+{
+    struct weft_widener *w = t->w;
+    LLVMValueRef partners = build_binary(LLVMXor, lane_sequence(w, ir.i32, 0, 1), build_splat(w, gap));
+    if (t->mask) {
+        LLVMValueRef lanes = build_permutation(w, build_resize(t->mask, wide_type(w, ir.i32), true), partners);
+        t->mask = build_compare(LLVMIntSLT, lanes, LLVMConstNull(LLVMTypeOf(lanes)));
+    }
+    if (t->loads)
+        move(t);
+    t->vectors[0] = build_permutation(w, t->vectors[0], partners);
+    if (!t->loads)
+        move(t);
+}
+
 static void widen_run(struct weft_widener *w, const struct weft_run *run)
 {
     LLVMValueRef access = run->members[run->leader];
@@ -310,7 +349,9 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
         by_row |= shape_of(w->shapes, run->members[i]).by_row;
     }
     FOR_EACH_VECTOR (copy, w, by_row) {
-        t.addresses = read_addresses(w, access, copy);
+        LLVMValueRef gap = NULL;
+        t.addresses = t.count == 1 && is_exchange(w->shapes, access) ? read_exchange(w, access, copy, &gap)
+                                                                     : read_addresses(w, access, copy);
         t.addresses.base = build_constant_offset(t.addresses.base, -t.size * run->leader);
         t.mask = mask_of(w, copy, by_row);
         for (unsigned i = 0; !t.loads && i < run->count; i++)
@@ -318,7 +359,12 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
                 LLVMBuildBitCast(ir.builder, vector_of(w, operand(run->members[i], 0), copy), wide_type(w, t.type), "");
         if (w->remarks && !copy && !is_one_address)
             remark_on(&t);
-        if (is_one_address && !t.loads)
+        if (copy % w->tile.parts == 0 && t.addresses.stride == t.size * t.count && !t.addresses.index &&
+            w->tile.may_guess && leaps(w->shapes->flow, access))
+            prefetch_ahead(&t);
+        if (gap)
+            move_exchanged(&t, gap);
+        else if (is_one_address && !t.loads)
             store_last(&t);
         else if (t.count > 1 && t.count != 3 && t.count * t.size <= 8 && (t.size < 4 || !is_dense(&t)))
             move_packed(&t);

@@ -15,29 +15,47 @@ static bool has_private_arrays(void)
 
 static bool run(const char *pipeline)
 {
-    return weft_unit_run_llvm(ir.unit, pipeline);
+    return weft_unit_run_llvm_on(ir.unit, kernel_function(), pipeline);
 }
 
 bool simplify_work_item(void)
 {
-    return run("function(lower-expect,lower-constant-intrinsics,infer-address-spaces," COMBINE "," SIMPLIFY ")");
+    return weft_unit_run_llvm(ir.unit, "function(lower-expect,lower-constant-intrinsics,infer-address-spaces," COMBINE
+                                       "," SIMPLIFY ")");
+}
+
+#define HOIST "loop-mssa(licm<allowspeculation>)"
+#define ROTATE "loop-mssa(loop-rotate,licm<allowspeculation>)"
+#define UNROLL "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>"
+
+/* The second round finds loops whose bounds the first made constant. */
+static bool unroll_loops(void)
+{
+    for (int round = 0; round < 2; round++) {
+        if (!normalise_flow())
+            return false;
+        if (plan_unrolling(round) && !run(UNROLL ",instsimplify," SIMPLIFY))
+            return false;
+        if (has_private_arrays() && !run(COMBINE ",sroa"))
+            return false;
+    }
+    return true;
 }
 
 bool optimise_work_item(void)
 {
-    if (effort() != WEFT_EFFORT_FULL)
-        return run("function(loop-mssa(loop-rotate,licm<allowspeculation>)," SIMPLIFY ",early-cse)");
-    return run("function(loop-mssa(loop-rotate,licm<allowspeculation>)," SIMPLIFY ",loop(loop-unroll-full))") &&
-           (!has_private_arrays() || run("function(sroa)")) &&
-           run("function(early-cse<memssa>," COMBINE ",correlated-propagation," SIMPLIFY
-               ",loop-mssa(licm<allowspeculation>),gvn<no-pre>,dse,adce," SIMPLIFY ")");
+    if (!run(ROTATE "," SIMPLIFY ",early-cse"))
+        return false;
+    return effort() != WEFT_EFFORT_FULL ||
+           (unroll_loops() && run("early-cse<memssa>," COMBINE ",correlated-propagation," SIMPLIFY "," HOIST
+                                  ",gvn<no-pre>,dse,adce," SIMPLIFY));
 }
 
+/* Hoisting is left to the code generator, which knows when registers run out. */
 bool optimise_group(void)
 {
-    if (!run("function(mem2reg),always-inline,globaldce,function(sroa,early-cse," SIMPLIFY ",adce)"))
-        return false;
-    if (effort() != WEFT_EFFORT_FULL)
-        return run("function(loop-mssa(licm<allowspeculation>))");
-    return run("function(" COMBINE ",loop-mssa(licm<allowspeculation>),early-cse<memssa>," SIMPLIFY ")");
+    return weft_unit_run_llvm(ir.unit,
+                              "function(mem2reg),always-inline,globaldce,function(sroa,early-cse," SIMPLIFY ",adce)") &&
+           (effort() != WEFT_EFFORT_FULL ||
+            weft_unit_run_llvm(ir.unit, "function(" COMBINE ",early-cse<memssa>," SIMPLIFY ")"));
 }

@@ -140,8 +140,9 @@ static struct weft_shape infer_bitwise(const struct rule *rule, struct weft_shap
     LLVMOpcode opcode = opcode_of(rule->instruction);
     struct weft_shape kept = strided(rule, value.stride, opcode == LLVMAnd, 0);
     int64_t known;
+    /* An aligned index under xor has its own way into memory, which needs no guess. */
     if (!is_constant_int(other, &known))
-        return value.stride > 0 ? guess(rule, kept) : VARYING;
+        return value.stride > 0 && !(opcode == LLVMXor && value.zero_bits) ? guess(rule, kept) : VARYING;
     /* The run of low bits that pass through unchanged, and the run that `and` clears. */
     uint64_t passed = opcode == LLVMAnd ? known : ~known;
     unsigned passing = ~passed ? __builtin_ctzll(~passed) : 63, cleared = passed ? __builtin_ctzll(passed) : 63;

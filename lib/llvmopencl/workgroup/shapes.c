@@ -147,8 +147,9 @@ static bool visit_block(struct weft_shapes *shapes, struct weft_block *block)
     return changed | visit_branch(shapes, block, follows_effect);
 }
 
-/* Guesses pay only for the values that addresses and branches depend on. */
-static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef function)
+/* Guesses pay only for the values that addresses and branches depend on, and, once a `trial` shows it, only where the
+ * address or branch comes out the better for them. */
+static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef function, const struct weft_shapes *trial)
 {
     struct weft_list values = {0};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
@@ -157,7 +158,8 @@ static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef functi
         else if (is_conditional_branch(instruction))
             weft_list_add(&values, LLVMGetCondition(instruction));
     FOR_EACH (LLVMValueRef, value, values) {
-        if (!LLVMIsAInstruction(value) || accessed_pointer(value) || !weft_map_mark(&shapes->steering, value))
+        if (!LLVMIsAInstruction(value) || (trial && shape_of(trial, value).is_varying) ||
+            !weft_map_mark(&shapes->steering, value))
             continue;
         bool stays_in_bounds =
             opcode_of(value) == LLVMGetElementPtr && LLVMIsInBounds(value) && is_assumed(WEFT_ASSUME_SMALL_BUFFERS);
@@ -176,8 +178,9 @@ static void shape_parameters(struct weft_shapes *shapes, LLVMValueRef function)
     unsigned width = tile_width(shapes->tile);
     bool has_rows = shapes->tile.rows > 1;
     struct weft_shape along = {.is_exact = true, .stride = width > 1}, across = {.is_exact = true, .by_row = has_rows};
-    /* In a range, a box may start anywhere. */
-    if (get_fact(FACT_ID_SPACE) != IDS_IN_RANGE && !shapes->spans_group)
+    /* Groups that are packed together start anywhere. */
+    bool is_packed = get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && get_fact(FACT_NEEDS_GROUPS);
+    if (!is_packed && !shapes->spans_group)
         along.zero_bits = __builtin_ctz(width);
     update_shape(shapes, LLVMGetParam(function, PARAMETER_ID), along);
     update_shape(shapes, LLVMGetParam(function, PARAMETER_ID + 1), across);
@@ -187,14 +190,14 @@ static void shape_parameters(struct weft_shapes *shapes, LLVMValueRef function)
     update_shape(shapes, LLVMGetParam(function, PARAMETER_SLOT), along);
 }
 
-static struct weft_shapes *analyse(LLVMValueRef function, struct weft_shapes start)
+static struct weft_shapes *analyse(LLVMValueRef function, struct weft_shapes start, const struct weft_shapes *trial)
 {
     struct weft_shapes *shapes = TEMPORARY(struct weft_shapes, 1);
     *shapes = start;
     shapes->turns = TEMPORARY(struct weft_turn, shapes->flow->count + 1);
     shape_parameters(shapes, function);
     if (shapes->tile.may_guess)
-        find_steering_values(shapes, function);
+        find_steering_values(shapes, function, trial);
     for (bool changed = true; changed;) {
         changed = shapes->has_guesses = false;
         for (unsigned i = 0; i < shapes->flow->count; i++)
@@ -205,10 +208,12 @@ static struct weft_shapes *analyse(LLVMValueRef function, struct weft_shapes sta
 
 struct weft_shapes *find_shapes(LLVMValueRef function, struct weft_flow *flow, struct weft_tile tile)
 {
-    return analyse(function, (struct weft_shapes){.flow = flow, .tile = tile});
+    struct weft_shapes start = {.flow = flow, .tile = tile}, *trial = analyse(function, start, NULL);
+    return trial->has_guesses ? analyse(function, start, trial) : trial;
 }
 
 struct weft_shapes *find_group_shapes(LLVMValueRef function, struct weft_flow *flow)
 {
-    return analyse(function, (struct weft_shapes){.flow = flow, .tile = {MAX_TILE, 1, 2, false}, .spans_group = true});
+    return analyse(function, (struct weft_shapes){.flow = flow, .tile = {MAX_TILE, 1, 2, false}, .spans_group = true},
+                   NULL);
 }

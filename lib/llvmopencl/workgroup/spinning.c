@@ -2,8 +2,6 @@
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/shapes.h"
 
-#define FOR_EACH_BLOCK_OF(i, loop) for (unsigned i = (loop)->header->index; i <= (loop)->latch->index; i++)
-
 static bool is_in_loop(const struct weft_flow *flow, const struct weft_loop *loop, LLVMValueRef value)
 {
     return LLVMIsAInstruction(value) && loop_has(loop, block_of(flow, value));

@@ -24,13 +24,13 @@ struct weft_tile single_vector(void)
 }
 
 /* The share of work-items that whole tiles cover. */
-static double coverage(struct weft_tile tile)
+static double coverage(struct weft_tile tile, bool uses_rows)
 {
     unsigned sizes[] = {tile_width(tile), tile.rows};
     double share = 1;
     for (unsigned id = 0; id < 2; id++) {
         unsigned extent = extent_of(id);
-        share *= extent ? (double)(extent - extent % sizes[id]) / extent : id && tile.rows > 1 ? 0 : 1;
+        share *= extent ? (double)(extent - extent % sizes[id]) / extent : id && tile.rows > 1 && !uses_rows ? 0 : 1;
     }
     return share;
 }
@@ -52,7 +52,7 @@ struct search {
 
 static void consider(struct search *search, struct weft_tile tile)
 {
-    double share = coverage(tile);
+    double share = coverage(tile, LLVMGetFirstUse(LLVMGetParam(search->region, PARAMETER_ID + 1)));
     if (share < 0.5)
         return;
     double time = estimate_time(find_shapes(search->region, search->flow, tile));
@@ -70,7 +70,7 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
         return single;
     if (effort() == WEFT_EFFORT_SCALAR || get_fact(FACT_SERIAL))
         return scalar;
-    if (effort() == WEFT_EFFORT_QUICK || single.lanes == 1)
+    if (effort() == WEFT_EFFORT_QUICK || single.lanes == 1 || count_instructions(region) > MAX_WIDENED_SIZE / 2)
         return single;
 
     double single_time = estimate_time(find_shapes(region, flow, single));

@@ -50,7 +50,8 @@ static void define_parameters(struct weft_widener *w, LLVMValueRef region, const
 
 static bool divides_extent(unsigned size, unsigned id)
 {
-    return size == 1 || (known_extent(id) && known_extent(id) % size == 0);
+    unsigned extent = get_fact(FACT_NEEDS_GROUPS) ? known_extent(id) : ir.unit->spec.global_size[dimension_of(id)];
+    return size == 1 || (extent && extent % size == 0);
 }
 
 static LLVMValueRef build_tail_mask(struct weft_widener *w, LLVMValueRef id, LLVMValueRef end)

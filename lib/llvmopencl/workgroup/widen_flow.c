@@ -2,6 +2,8 @@
  * have arrived. Masks and phis pass from block to block in variables, which mem2reg removes. */
 #include "llvmopencl/workgroup/widener.h"
 
+#include "llvmopencl/workgroup/loops.h"
+
 #include <llvm-c/DebugInfo.h>
 
 struct stop {
@@ -18,6 +20,7 @@ struct walk {
     struct stop *stops;   /* By block index. */
     struct weft_map phis; /* Their variables, laid out as in struct weft_wide. */
     unsigned copies;
+    const struct weft_block *unmasked; /* The header of a loop that all work-items are known to be in. */
 };
 
 static const struct weft_turn *turn_of(const struct walk *walk, const struct weft_block *block)
@@ -217,7 +220,10 @@ static void enter_block(struct walk *walk, const struct weft_block *block)
     const struct weft_turn *turn = turn_of(walk, block);
     LLVMMoveBasicBlockAfter(stop->entry, LLVMGetLastBasicBlock(current_function()));
     build_at_end(stop->entry);
-    if (stop->arrivals) {
+    if (block == walk->unmasked) {
+        stop->mask = NULL;
+        stop->may_be_empty = false;
+    } else if (stop->arrivals) {
         stop->mask = TEMPORARY(LLVMValueRef, walk->copies);
         for (unsigned i = 0; i < walk->copies; i++)
             stop->mask[i] = read_variable(stop->arrivals[i]);
@@ -231,19 +237,91 @@ static void enter_block(struct walk *walk, const struct weft_block *block)
         stop->mask = walk->stops[0].mask;
         stop->may_be_empty = false;
     }
-    if (stop->may_be_empty && needs_guard(walk, block)) {
+    bool turns_rare = block->is_rare && !block->anchor->is_rare;
+    if (stop->may_be_empty && (turns_rare || needs_guard(walk, block))) {
         LLVMBasicBlockRef body = new_block("");
-        LLVMBuildCondBr(ir.builder, build_any(stop->mask, walk->copies), body, entry_after(walk, block, NULL, 0));
+        LLVMValueRef is_wanted = build_any(stop->mask, walk->copies);
+        if (turns_rare)
+            build_likely_branch(LLVMBuildNot(ir.builder, is_wanted, ""), entry_after(walk, block, NULL, 0), body);
+        else
+            LLVMBuildCondBr(ir.builder, is_wanted, body, entry_after(walk, block, NULL, 0));
         build_at_end(body);
         stop->may_be_empty = false;
     }
     walk->w->mask = stop->mask;
 }
 
+static void widen_block(struct walk *walk, const struct weft_block *block)
+{
+    enter_block(walk, block);
+    FOR_EACH (struct weft_block *, anchored, walk->stops[block->index].anchored)
+        reset_variables(walk, anchored);
+    FOR_EACH_INSTRUCTION (instruction, block->ref) {
+        LLVMSetCurrentDebugLocation2(ir.builder, LLVMInstructionGetDebugLoc(instruction));
+        if (LLVMIsAPHINode(instruction))
+            read_phi(walk, instruction);
+        else if (!LLVMIsATerminatorInst(instruction))
+            widen_instruction(walk->w, instruction);
+    }
+}
+
+/* A loop such as `for (i = id; i < n; i += size)`, which work-items leave together but for the last iteration. */
+static bool diverges_rarely(const struct walk *walk, const struct weft_loop *loop)
+{
+    const struct weft_shapes *shapes = walk->w->shapes;
+    if (!shapes->tile.may_guess || !turn_of(walk, loop->latch)->diverges || !is_innermost(walk->flow, loop))
+        return false;
+    FOR_EACH_BLOCK_OF (i, loop)
+        FOR_EACH (struct weft_block *, successor, walk->flow->blocks[i]->successors)
+            if (!loop_has(loop, successor) && i != loop->latch->index)
+                return false;
+    LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->ref));
+    return opcode_of(condition) == LLVMICmp && !shape_of(shapes, operand(condition, 0)).is_varying &&
+           !shape_of(shapes, operand(condition, 1)).is_varying;
+}
+
+/* Writes a copy of the loop that runs without a mask, for as long as every work-item goes round. */
+static void widen_unmasked_loop(struct walk *walk, const struct weft_loop *loop)
+{
+    struct weft_widener *w = walk->w;
+    struct stop *header = &walk->stops[loop->header->index];
+    LLVMValueRef *arrivals = header->arrivals, *lanes = TEMPORARY(LLVMValueRef, walk->copies);
+    LLVMBasicBlockRef masked = new_block("");
+    build_at_end(header->entry);
+    for (unsigned i = 0; i < walk->copies; i++)
+        lanes[i] = read_variable(arrivals[i]);
+    header->entry = new_block("");
+    LLVMBuildCondBr(ir.builder, build_all(lanes, walk->copies), header->entry, masked);
+
+    walk->unmasked = loop->header;
+    FOR_EACH_BLOCK_OF (i, loop) {
+        widen_block(walk, walk->flow->blocks[i]);
+        if (i != loop->latch->index)
+            widen_branch(walk, walk->flow->blocks[i]);
+    }
+    walk->unmasked = NULL;
+    LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->ref));
+    for (unsigned i = 0; i < walk->copies; i++) {
+        lanes[i] = vector_of(w, condition, i);
+        if (loop->latch->successors.items[0] != loop->header)
+            lanes[i] = LLVMBuildNot(ir.builder, lanes[i], "");
+    }
+    LLVMBasicBlockRef again = new_block(""), apart = new_block("");
+    LLVMBuildCondBr(ir.builder, build_all(lanes, walk->copies), again, apart);
+    build_at_end(again);
+    take_edge(walk, loop->latch, loop->header, NULL);
+    LLVMBuildBr(ir.builder, header->entry);
+
+    FOR_EACH_BLOCK_OF (i, loop)
+        walk->stops[i].entry = i == loop->header->index ? masked : new_block("");
+    build_at_end(apart);
+    widen_branch(walk, loop->latch);
+}
+
 void widen_body(struct weft_widener *w)
 {
     const struct weft_flow *flow = w->shapes->flow;
-    struct walk walk = {w, flow, TEMPORARY(struct stop, flow->count + 1), {0}, w->tile.rows * w->tile.parts};
+    struct walk walk = {w, flow, TEMPORARY(struct stop, flow->count + 1), .copies = w->tile.rows * w->tile.parts};
     for (unsigned i = 0; i <= flow->count; i++) {
         walk.stops[i].entry = new_block("");
         if (flow->blocks[i]->anchor)
@@ -252,17 +330,11 @@ void widen_body(struct weft_widener *w)
     walk.stops[0].mask = w->mask;
     LLVMBuildBr(ir.builder, walk.stops[0].entry);
     for (unsigned i = 0; i < flow->count; i++) {
-        enter_block(&walk, flow->blocks[i]);
-        FOR_EACH (struct weft_block *, block, walk.stops[i].anchored)
-            reset_variables(&walk, block);
-        FOR_EACH_INSTRUCTION (instruction, flow->blocks[i]->ref) {
-            LLVMSetCurrentDebugLocation2(ir.builder, LLVMInstructionGetDebugLoc(instruction));
-            if (LLVMIsAPHINode(instruction))
-                read_phi(&walk, instruction);
-            else if (!LLVMIsATerminatorInst(instruction))
-                widen_instruction(w, instruction);
-        }
-        widen_branch(&walk, flow->blocks[i]);
+        const struct weft_block *block = flow->blocks[i];
+        if (is_header(block) && diverges_rarely(&walk, block->loop))
+            widen_unmasked_loop(&walk, block->loop);
+        widen_block(&walk, block);
+        widen_branch(&walk, block);
     }
     LLVMMoveBasicBlockAfter(walk.stops[flow->count].entry, LLVMGetLastBasicBlock(current_function()));
     build_at_end(walk.stops[flow->count].entry);

@@ -181,17 +181,8 @@ static bool has_only_scalar_types(LLVMValueRef instruction)
 static LLVMValueRef build_lane_by_lane(struct weft_widener *w, LLVMValueRef instruction, unsigned copy)
 {
     LLVMValueRef result = LLVMGetPoison(wide_type(w, LLVMTypeOf(instruction)));
-    for (unsigned lane = 0; lane < w->tile.lanes; lane++) {
-        LLVMValueRef clone = LLVMInstructionClone(instruction);
-        for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-            LLVMValueRef input = operand(instruction, i);
-            LLVMSetOperand(clone, i,
-                           is_uniform_in_row(shape_of(w->shapes, input)) ? base_of(w, input, copy / w->tile.parts)
-                                                                         : build_lane(vector_of(w, input, copy), lane));
-        }
-        LLVMInsertIntoBuilder(ir.builder, clone);
-        result = build_with_lane(result, clone, lane);
-    }
+    for (unsigned lane = 0; lane < w->tile.lanes; lane++)
+        result = build_with_lane(result, build_for_lane(w, instruction, copy, lane), lane);
     return result;
 }
 
@@ -248,6 +239,8 @@ void widen_instruction(struct weft_widener *w, LLVMValueRef instruction)
         widen_access(w, instruction);
     } else if (is_foldable_atomic(w->shapes, instruction)) {
         widen_atomic(w, instruction);
+    } else if (opcode == LLVMAtomicRMW && !w->mask && effort() == WEFT_EFFORT_FULL) {
+        widen_scattered_atomic(w, instruction);
     } else if (is_sub_group_operation(instruction)) {
         widen_sub_group_operation(w, instruction);
     } else if (!is_pure(instruction) || opcode == LLVMLoad ||

@@ -48,6 +48,9 @@ LLVMValueRef build_blend(const struct weft_widener *w, LLVMValueRef mask, LLVMVa
 /* `b` may be NULL. A negative index leaves its element open. */
 LLVMValueRef build_shuffle(LLVMValueRef a, LLVMValueRef b, const int *indices, unsigned count);
 
+/* Lane n gets lane sources[n] of `vector`. */
+LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector, LLVMValueRef sources);
+
 /* NULL if all are active. Unless `by_row`, a lane counts as active if it is in any row. */
 LLVMValueRef mask_of(struct weft_widener *w, unsigned copy, bool by_row);
 LLVMValueRef build_mask_bits(LLVMValueRef mask);
@@ -56,6 +59,8 @@ LLVMValueRef build_all(const LLVMValueRef *masks, unsigned count);
 /* Leaves the tile to the fallback unless `holds`. */
 void test_guess(struct weft_widener *w, LLVMValueRef holds);
 
+/* The instruction as one work-item runs it. */
+LLVMValueRef build_for_lane(struct weft_widener *w, LLVMValueRef instruction, unsigned copy, unsigned lane);
 /* Runs the instruction once for each active work-item, in order. */
 void repeat_for_lanes(struct weft_widener *w, LLVMValueRef instruction);
 
@@ -66,6 +71,8 @@ void widen_instruction(struct weft_widener *w, LLVMValueRef instruction);
 void widen_strided(struct weft_widener *w, LLVMValueRef instruction);
 void widen_access(struct weft_widener *w, LLVMValueRef instruction);
 void widen_atomic(struct weft_widener *w, LLVMValueRef instruction);
+/* For a tile in which all are active. */
+void widen_scattered_atomic(struct weft_widener *w, LLVMValueRef instruction);
 void widen_sub_group_operation(struct weft_widener *w, LLVMValueRef call);
 /* Whether widen_instruction() has vector code for a call. */
 bool has_vector_form(LLVMValueRef call);

@@ -14,7 +14,8 @@
     PASS("place-locals", place_local_variables)     \
     PASS("optimise-item", optimise_work_item)       \
     PASS("estimate-cost", estimate_cost)            \
-    PASS("find-spin-loops", find_spin_loops)                 \
+    PASS("find-spin-loops", find_spin_loops)        \
+    PASS("defer-atomics", defer_atomics)            \
     PASS("orient-lanes", orient_lanes)              \
     PASS("lay-out-private", lay_out_private_memory) \
     PASS("split-barriers", split_barriers)          \
