@@ -245,7 +245,7 @@ static void repeat(void)
     launch_many(kernel, 200000);
     for (int i = 0; i < 1000; i++)
         compute(queue);
-    assert_in_range(mallinfo2().uordblks, 0, heap + (100 << 10));
+    assert_in_range(mallinfo2().uordblks, 0, heap + (16 << 10));
     assert_in_range(count_entries("/proc/self/fd"), 0, files);
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
@@ -254,7 +254,8 @@ static void repeat(void)
 
 TEST(nothing_grows_with_launches_or_builds)
 {
-    free(RUN_SCENARIO(repeat, "WEFT_EFFORT=quick"));
+    /* Blocks in the allocator's per-thread cache would count as in use. */
+    free(RUN_SCENARIO(repeat, "WEFT_EFFORT=quick", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"));
 }
 
 int main(int argc, char **argv)

@@ -14,8 +14,6 @@ void enter_scenario(int argc, char **argv, const struct scenario *scenarios, siz
 {
     if (argc < 3 || strcmp(argv[1], "--scenario") != 0)
         return;
-    for (int i = 3; i < argc; i++)
-        putenv(argv[i]);
     /* Outside a test, cmocka would otherwise fail without a word. */
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     alarm(HANG_SECONDS);
@@ -46,16 +44,15 @@ bool scenario_has_logged(const char *part)
 
 char *run_scenario(const char *name, const char *const *settings)
 {
-    const char *arguments[16] = {"test", "--scenario", name};
-    for (size_t i = 0; settings[i]; i++)
-        arguments[3 + i] = settings[i];
     FILE *errors = tmpfile();
     assert_non_null(errors);
     pid_t child = fork();
     assert_true(child >= 0);
     if (!child) {
         dup2(fileno(errors), STDERR_FILENO);
-        execv("/proc/self/exe", (char **)arguments);
+        while (*settings)
+            putenv((char *)*settings++);
+        execl("/proc/self/exe", "test", "--scenario", name, NULL);
         _exit(127);
     }
     int status;
