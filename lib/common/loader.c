@@ -1,15 +1,48 @@
 #include "common/loader.h"
 
 #include "common/client.h"
+#include "common/sync.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <utlist.h>
+
+/* Variants of the same code share one. The C library would share it too, but would keep every path that it was ever
+ * opened by for as long as it stayed loaded. */
+struct weft_library {
+    dev_t device;
+    ino_t inode;
+    unsigned users;
+    void *handle;
+    struct weft_library *prev, *next;
+};
+
+static struct weft_lock lock;
+static struct weft_library *libraries;
+
+static void take_lock(void)
+{
+    weft_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    weft_unlock(&lock);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
 
 /* Loading by descriptor runs the very file that was checked. Profilers still see its real path. */
-static void *open_library(int file)
+static void *open_by_descriptor(int file)
 {
     /* A debugger reads this path too, so it names the process. */
     char process[16] = "", path[192];
@@ -25,6 +58,46 @@ static void *open_library(int file)
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
+static struct weft_library *open_library(int file)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    struct stat status;
+    if (fstat(file, &status))
+        return NULL;
+    take_lock();
+    struct weft_library *library = libraries;
+    while (library && (library->inode != status.st_ino || library->device != status.st_dev))
+        library = library->next;
+    if (library)
+        library->users++;
+    drop_lock();
+    if (library || !(library = malloc(sizeof *library)))
+        return library;
+    *library = (struct weft_library){status.st_dev, status.st_ino, .users = 1, .handle = open_by_descriptor(file)};
+    if (!library->handle) {
+        free(library);
+        return NULL;
+    }
+    take_lock();
+    DL_PREPEND(libraries, library);
+    drop_lock();
+    return library;
+}
+
+static void close_library(struct weft_library *library)
+{
+    take_lock();
+    bool is_last = !--library->users;
+    if (is_last)
+        DL_DELETE(libraries, library);
+    drop_lock();
+    if (is_last) {
+        dlclose(library->handle);
+        free(library);
+    }
+}
+
 static bool load(struct weft_answer *answer, struct weft_loaded_variant *loaded, struct weft_bytes *log)
 {
     loaded->file = answer->entry.file;
@@ -38,8 +111,10 @@ static bool load(struct weft_answer *answer, struct weft_loaded_variant *loaded,
     if (loaded->file < 0 || !weft_may_write_size(answer->product.size) ||
         !weft_write_file(loaded->file, answer->product))
         weft_bytes_printf(log, "error: the kernel's code cannot be put in a file in memory\n");
-    else if (!(loaded->library = open_library(loaded->file)))
-        weft_bytes_printf(log, "error: the kernel's code cannot be loaded: %s\n", dlerror());
+    else if (!(loaded->library = open_library(loaded->file))) {
+        const char *reason = dlerror();
+        weft_bytes_printf(log, "error: the kernel's code cannot be loaded: %s\n", reason ? reason : "out of memory");
+    }
     return loaded->library;
 }
 
@@ -54,7 +129,7 @@ bool weft_load_cpu_variant(const struct weft_variant_request *request, const str
         weft_bytes_printf(log, "error: there is no memory for the kernel's code\n");
     if (outcome == WEFT_DONE && load(&answer, loaded, log)) {
         loaded->was_cached = answer.was_cached;
-        loaded->variant = dlsym(loaded->library, WEFT_CPU_VARIANT_SYMBOL);
+        loaded->variant = dlsym(loaded->library->handle, WEFT_CPU_VARIANT_SYMBOL);
         if (!loaded->variant)
             weft_bytes_printf(log, "error: the kernel's code lacks its entry point\n");
     }
@@ -71,7 +146,7 @@ bool weft_load_cpu_variant(const struct weft_variant_request *request, const str
 void weft_unload_cpu_variant(struct weft_loaded_variant *loaded)
 {
     if (loaded->library) {
-        dlclose(loaded->library);
+        close_library(loaded->library);
         if (loaded->file >= 0)
             close(loaded->file);
     }

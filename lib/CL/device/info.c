@@ -101,7 +101,10 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return WEFT_REPLY(out, cl_bool, CL_TRUE);
-    case CL_DEVICE_OPENCL_C_VERSION: return weft_reply_string(out, "OpenCL C 1.2 Weft");
+    /* Only a device with every feature of OpenCL C 2.0 may name a later version than 1.2 here. */
+    case CL_DEVICE_OPENCL_C_VERSION:
+        return weft_reply_string(out, pipes && has(device, "__opencl_c_device_enqueue") ? "OpenCL C 3.1 Weft"
+                                                                                        : "OpenCL C 1.2 Weft");
     case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return WEFT_REPLY(out, cl_version, CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
         return WEFT_REPLY(out, cl_name_version, {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
