@@ -40,6 +40,13 @@ struct _cl_command_queue {
 /* NULL if there is none. The result is not retained. */
 cl_command_queue weft_default_device_queue(cl_context context, cl_device_id device);
 
+/* Accepts NULL, a user event's queue. */
+static inline void weft_queue_flush(cl_command_queue queue)
+{
+    if (queue && queue->device->driver->ops->flush)
+        queue->device->driver->ops->flush(queue->stream);
+}
+
 static inline bool weft_queue_is_in_order(cl_command_queue queue)
 {
     return !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

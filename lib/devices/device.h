@@ -56,6 +56,8 @@ struct weft_device_ops {
     bool (*run_now)(struct weft_stream *stream, const struct weft_work *work, bool awaited, cl_int *status);
     /* No locks held. Starts a job whose dependencies are met. */
     void (*start)(struct weft_device *device, struct weft_job *job);
+    /* Optional. The application wants the stream's jobs to get on without its waiting for them. */
+    void (*flush)(struct weft_stream *stream);
     /* Optional. Lets a waiting thread work or spin. It may return before the wait is over; the thread then sleeps. */
     void (*help)(struct weft_device *device, const struct weft_wait *wait);
 

@@ -56,6 +56,8 @@ struct weft_job {
     struct weft_stream *stream;
     uint64_t order; /* Rises with each job of the stream. */
     bool timed;     /* Whether the driver must fill in the two times, by weft_now(). */
+    /* It starts from its own enqueue call, so the driver may hold it briefly for a wait or a flush. */
+    bool may_linger;
     uint64_t started, ended;
     /* The driver calls this exactly once, on any thread and with no lock held, even on failure. It may start further
      * jobs, and the job is gone when it returns. */

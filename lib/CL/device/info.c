@@ -88,6 +88,24 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
     }
 }
 
+/* Every feature that OpenCL C 2.0 requires. Only then is a later version fully backwards compatible. */
+static bool has_c_2(cl_device_id device)
+{
+    return has(device, "__opencl_c_pipes") && has(device, "__opencl_c_device_enqueue");
+}
+
+static cl_int reply_language_versions(const struct weft_reply *out, cl_device_id device)
+{
+    static const cl_version versions[] = {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0),
+                                          CL_MAKE_VERSION(2, 0, 0), CL_MAKE_VERSION(3, 0, 0), CL_MAKE_VERSION(3, 1, 0)};
+    cl_name_version list[sizeof versions / sizeof *versions];
+    size_t count = 0;
+    for (size_t i = 0; i < sizeof versions / sizeof *versions; i++)
+        if (CL_VERSION_MAJOR(versions[i]) != 2 || has_c_2(device))
+            list[count++] = (cl_name_version){versions[i], "OpenCL C"};
+    return weft_reply_bytes(out, list, count * sizeof *list);
+}
+
 static cl_int language_info(cl_device_id device, cl_device_info name, const struct weft_reply *out)
 {
     const cl_device_fp_config fp = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
@@ -101,15 +119,10 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return WEFT_REPLY(out, cl_bool, CL_TRUE);
-    /* Only a device with every feature of OpenCL C 2.0 may name a later version than 1.2 here. */
     case CL_DEVICE_OPENCL_C_VERSION:
-        return weft_reply_string(out, pipes && has(device, "__opencl_c_device_enqueue") ? "OpenCL C 3.1 Weft"
-                                                                                        : "OpenCL C 1.2 Weft");
+        return weft_reply_string(out, has_c_2(device) ? "OpenCL C 3.1 Weft" : "OpenCL C 1.2 Weft");
     case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return WEFT_REPLY(out, cl_version, CL_MAKE_VERSION(1, 0, 0));
-    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
-        return WEFT_REPLY(out, cl_name_version, {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
-                          {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"}, {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-                          {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}, {CL_MAKE_VERSION(3, 1, 0), "OpenCL C"});
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply_language_versions(out, device);
     case CL_DEVICE_OPENCL_C_FEATURES:
         return weft_reply_extension_versions(out, device->driver->family | WEFT_FEATURE, 0);
     case CL_DEVICE_IL_VERSION:

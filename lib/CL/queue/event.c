@@ -140,6 +140,7 @@ cl_int clSetEventCallback(cl_event event, cl_int awaited, void (*function)(cl_ev
         free(callback);
         return weft_fail(CL_OUT_OF_RESOURCES, "the thread for callbacks could not be started");
     }
+    weft_queue_flush(event->queue);
     weft_lock(weft_event_lock(event));
     callback->next = event->callbacks;
     event->callbacks = callback;
@@ -161,6 +162,8 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void 
     case CL_EVENT_REFERENCE_COUNT: return WEFT_REPLY(out, cl_uint, weft_api_refs(event));
     case CL_EVENT_COMMAND_EXECUTION_STATUS: {
         cl_int status = event->status;
+        if (status > CL_COMPLETE)
+            weft_queue_flush(event->queue);
         if (status > CL_COMPLETE && event->queue && event->queue->is_stranded)
             status = weft_check_not_stranded(event->queue);
         return WEFT_REPLY(out, cl_int, status);

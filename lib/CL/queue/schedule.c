@@ -237,6 +237,8 @@ static cl_int schedule(cl_event event, struct weft_command *command, const struc
         depend_on(event, earlier, &event->edges[i]);
         weft_unlock(weft_event_lock(earlier));
     }
+    if (event->obstacles == 1)
+        event->job.may_linger = true;
     begin_scheduling();
     remove_obstacle(event);
     end_scheduling();

@@ -121,8 +121,10 @@ cl_int clFinish(cl_command_queue queue)
     return failure ? weft_fail(CL_OUT_OF_RESOURCES, "a command failed with %s", weft_error_name(failure)) : CL_SUCCESS;
 }
 
-/* Commands are handed on as soon as their dependencies are met. */
 cl_int clFlush(cl_command_queue queue)
 {
-    return weft_check_queue(queue);
+    cl_int error = weft_check_queue(queue);
+    if (!error)
+        weft_queue_flush(queue);
+    return error;
 }

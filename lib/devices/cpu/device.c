@@ -62,6 +62,12 @@ static cl_int prepare(struct weft_device *device, struct weft_work *work)
     return work->kind == WEFT_WORK_KERNEL ? weft_launch_prepare(work) : CL_SUCCESS;
 }
 
+static void flush(struct weft_stream *stream)
+{
+    (void)stream;
+    weft_executor_flush();
+}
+
 static void help(struct weft_device *device, const struct weft_wait *wait)
 {
     weft_executor_help(wait, weft_seats_of(device));
@@ -118,6 +124,7 @@ static const struct weft_device_ops ops = {
     .prepare = prepare,
     .run_now = weft_cpu_run_now,
     .start = weft_cpu_start,
+    .flush = flush,
     .help = help,
     .carve = carve,
     .close = close_part,

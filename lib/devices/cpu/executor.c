@@ -43,6 +43,7 @@ static struct {
     atomic_bool has_stand_in;
     _Alignas(WEFT_CACHE_LINE) atomic_uint alarm;
     atomic_bool is_unattended; /* The last application thread to wait went to sleep. */
+    atomic_bool has_lingerers;
     _Alignas(WEFT_CACHE_LINE) struct weft_lock lock;
     struct weft_task *overflow, *overflow_last; /* Tasks that found no slot. */
     atomic_bool has_overflow;
@@ -146,16 +147,22 @@ static void post(int slot, struct weft_task *task)
     bool joins = self.is_free && weft_seats_hold(seats, self.seat);
     unsigned wanted = task->width - joins;
     self.is_free &= !joins;
-    if (!self.is_seated && !seats.first && seats.count > 1) {
-        /* This thread is likely to come and wait. */
+    bool may_come_to_wait = !self.is_seated && !seats.first && seats.count > 1;
+    bool lingers = may_come_to_wait && task->may_linger;
+    if (may_come_to_wait) {
         if (executor.is_unattended)
             executor.is_unattended = false;
         if (executor.seats[0].state == SPINNING)
             change(&executor.seats[0].state, SPINNING, VACANT);
     }
     weft_board_post(slot, task);
-    if (wanted)
+    if (lingers && executor.seats[0].state == VACANT) {
+        if (!executor.has_lingerers)
+            executor.has_lingerers = true;
+        raise_alarm(NAP_AGAIN);
+    } else if (wanted) {
         recruit(seats, wanted, executor.is_unattended);
+    }
 }
 
 static void post_overflow(void)
@@ -336,6 +343,12 @@ static void hand_over(bool will_sleep)
             recruit(seats, 1, will_sleep);
 }
 
+void weft_executor_flush(void)
+{
+    if (executor.has_lingerers && atomic_exchange(&executor.has_lingerers, false))
+        hand_over(false);
+}
+
 void weft_executor_help(const struct weft_wait *wait, struct weft_seats seats)
 {
     atomic_uint *state = &executor.seats[0].state;
@@ -348,6 +361,7 @@ void weft_executor_help(const struct weft_wait *wait, struct weft_seats seats)
         weft_thread_trim_scratch();
     } else {
         static const atomic_uint never_changes;
+        weft_executor_flush();
         spin(&never_changes, 0, wait, GUEST_SPIN_NS);
     }
     hand_over(!wait->is_over(wait));

@@ -21,6 +21,8 @@ struct weft_task {
     unsigned units; /* From 1 to WEFT_MAX_UNITS. */
     unsigned width; /* How many threads are worth waking: from 1 to both the seats' and the units' count. */
     bool may_grow;  /* The width is a guess, so all seats are called if the task runs long. */
+    /* Too small to repay a hand-off: it is left for the thread that starts it, in case that comes to wait. */
+    bool may_linger;
     /* The job that this is part of, which only a thread waiting for that job may help with. NULL lets any. */
     const struct weft_job *job;
 
@@ -39,6 +41,9 @@ bool weft_executor_start(struct weft_task *task);
 
 /* Takes part in the task and returns when it has ended. */
 void weft_executor_run(struct weft_task *task);
+
+/* Finds threads for the tasks that linger. */
+void weft_executor_flush(void);
 
 /* Lends the calling thread to the executor. It may return before the wait is over. */
 void weft_executor_help(const struct weft_wait *wait, struct weft_seats seats);

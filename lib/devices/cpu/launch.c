@@ -209,6 +209,7 @@ void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, c
                                       .units = units < total ? units / width * width : units,
                                       .width = width,
                                       .may_grow = is_guess && units > width,
+                                      .may_linger = job && job->may_linger && launch->estimate_ns < 2 * SHARE_NS,
                                       .job = weft_launch_is_short(launch, seats) ? NULL : job};
 }
 
