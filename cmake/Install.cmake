@@ -6,7 +6,7 @@ endif()
 set(WEFT_VENDORS_DIR "" CACHE PATH "Where to install weft.icd, if not in the usual place for the prefix")
 
 # The Debian packages whose code is linked or embedded in what Weft installs.
-set(WEFT_NOTICE_PACKAGES llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 libsleef-dev libxxhash-dev libzstd-dev
+set(WEFT_NOTICE_PACKAGES llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 libxxhash-dev libzstd-dev
     zlib1g-dev uthash-dev spirv-headers opencl-c-headers libstdc++6)
 
 function(weft_install)
@@ -40,6 +40,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
+# Compiled kernels call the first two, which nothing installed links to.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsleef3, libgcc-s1, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 include(CPack)

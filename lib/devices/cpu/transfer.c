@@ -22,7 +22,7 @@ static void stream_line(char *to, const void *from)
     const __m128i *source = from;
     __m128i a = _mm_loadu_si128(source), b = _mm_loadu_si128(source + 1);
     __m128i c = _mm_loadu_si128(source + 2), d = _mm_loadu_si128(source + 3);
-    __m128i *target = (__m128i *)(void *)to;
+    __m128i *target = (__m128i *)to;
     _mm_stream_si128(target, a);
     _mm_stream_si128(target + 1, b);
     _mm_stream_si128(target + 2, c);
