@@ -103,6 +103,11 @@ HELPER uint all_lanes(void)
     return UINT_MAX >> (32 - lane_count());
 }
 
+HELPER uint possible_lanes(void)
+{
+    return UINT_MAX >> (32 - __weft_sub_group_size());
+}
+
 BUILTIN int sub_group_elect(void)
 {
     return (__weft_ballot(1) & lanes_below()) == 0;
@@ -125,7 +130,7 @@ BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index)
 
 BUILTIN uint sub_group_ballot_bit_count(uint4 ballot)
 {
-    return __builtin_popcount(ballot.x & all_lanes());
+    return __builtin_popcount(ballot.x & possible_lanes());
 }
 
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot)
@@ -140,12 +145,12 @@ BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot)
 
 BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot)
 {
-    return __builtin_ctzg(ballot.x & all_lanes(), -1);
+    return __builtin_ctzg(ballot.x & possible_lanes(), -1);
 }
 
 BUILTIN uint sub_group_ballot_find_msb(uint4 ballot)
 {
-    return 31 - __builtin_clzg(ballot.x & all_lanes(), 32);
+    return 31 - __builtin_clzg(ballot.x & possible_lanes(), 32);
 }
 
 #define DEFINE_MASK(relation, bits)                     \
