@@ -1,6 +1,7 @@
 #include "common/services.h"
 
 #include "common/printf_record.h"
+#include "common/turns.h"
 
 #include <setjmp.h>
 
@@ -29,12 +30,15 @@ bool weft_run_entry(weft_cpu_entry *entry, const void *arguments, const struct w
                     const struct weft_box *box, void *scratch)
 {
     jmp_buf here;
-    if (_setjmp(here))
+    if (_setjmp(here)) {
+        weft_turns_clean_up();
         return false;
+    }
     trap_exit = &here;
     entry(arguments, launch, box, scratch);
     trap_exit = NULL;
     return true;
 }
 
-const struct weft_kernel_services weft_basic_services = {.print = print, .trap = trap};
+const struct weft_kernel_services weft_basic_services = {
+    .print = print, .run_in_turns = weft_turns_run, .claim = weft_turns_claim, .yield = weft_turns_yield, .trap = trap};

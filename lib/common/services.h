@@ -44,6 +44,12 @@ struct weft_kernel_services {
     void (*trap)(void);
     /* Returns what the call's function does. Only kernels whose reflection says that they enqueue use it. */
     weft_u64 (*serve)(const struct weft_kernel_services *services, const struct weft_call *call);
+#ifndef __OPENCL_C_VERSION__
+    /* The functions of turns.h. */
+    void (*run_in_turns)(void (*region)(void *context), void *context);
+    int (*claim)(void);
+    void (*yield)(void);
+#endif
 };
 
 #ifndef __OPENCL_C_VERSION__

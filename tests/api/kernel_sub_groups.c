@@ -107,6 +107,45 @@ TEST(only_active_work_items_take_part)
     }
 }
 
+/* Each sub-group waits for the next, which is the opposite of the order in which they start. */
+TEST(a_sub_group_may_wait_for_another)
+{
+    cl_int data[ITEMS][8];
+    size_t size = run("",
+                      "local atomic_int turn; int own[9];"
+                      "for (int i = 0; i < 9; i++) own[i] = value + i;"
+                      "if (get_local_id(0) == 0) atomic_init(&turn, get_num_sub_groups() - 1);"
+                      "barrier(CLK_LOCAL_MEM_FENCE);"
+                      "if (sub_group_elect()) while (atomic_load(&turn) != get_sub_group_id());"
+                      "out.s0 = sub_group_reduce_add(1); out.s1 = own[value & 7];"
+                      "if (sub_group_elect()) atomic_fetch_sub(&turn, 1);"
+                      "barrier(CLK_LOCAL_MEM_FENCE); out.s2 = atomic_load(&turn);",
+                      data);
+    for (size_t i = 0; i < ITEMS; i++) {
+        struct sub_group own = sub_group_of(i, size);
+        cl_int expected[8] = {own.end - own.first, input(i) + (input(i) & 7), -1};
+        assert_memory_equal(data[i], expected, sizeof expected);
+    }
+}
+
+TEST(waiting_needs_no_barrier_and_no_collective)
+{
+    cl_int data[1 + 64] = {0};
+    run_source(SOURCE(kernel void test(global int *data) {
+                   int own[9], id = get_local_id(0);
+                   for (int i = 0; i < 9; i++)
+                       own[(i + id) % 9] = id;
+                   if (get_sub_group_id() == get_num_sub_groups() - 1)
+                       atomic_xchg(data, 3);
+                   while (atomic_or(data, 0) != 3)
+                       continue;
+                   data[1 + id] = own[*data];
+               }),
+               64, 64, data, sizeof data);
+    for (int i = 0; i < 64; i++)
+        assert_int_equal(data[1 + i], i);
+}
+
 TEST(intel_blocks_and_shuffles_work_in_opencl_c_1_2)
 {
     cl_kernel kernel =
@@ -154,6 +193,8 @@ int main(void)
         cmocka_unit_test(sub_groups_match_the_size_that_the_api_reports),
         cmocka_unit_test(a_kernel_may_require_a_size),
         cmocka_unit_test(only_active_work_items_take_part),
+        cmocka_unit_test(a_sub_group_may_wait_for_another),
+        cmocka_unit_test(waiting_needs_no_barrier_and_no_collective),
         cmocka_unit_test(intel_blocks_and_shuffles_work_in_opencl_c_1_2),
         cmocka_unit_test(intel_image_blocks_are_raw_rows_that_clamp),
     };

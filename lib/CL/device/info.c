@@ -206,7 +206,7 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return WEFT_REPLY(out, cl_bool, CL_TRUE);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
         return WEFT_REPLY(out, cl_uint, driver->max_group_size >> __builtin_ctz(driver->sub_group_sizes));
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return WEFT_REPLY(out, cl_bool, CL_FALSE);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return WEFT_REPLY(out, cl_bool, CL_TRUE);
     /* Lanes are work-items, so scalar code is what the compiler makes the most of. */
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:

@@ -104,6 +104,7 @@ bool defer_atomics(void);
 bool orient_lanes(void);
 bool lay_out_private_memory(void);
 bool split_barriers(void);
+bool take_turns(void);
 bool widen_regions(void);
 bool relax_atomics(void);
 bool add_entry(void);
@@ -114,3 +115,5 @@ bool widen_masks(void);
 bool normalise_flow(void);
 /* Marks loops for LLVM to unroll. Returns false if there are none at all. */
 bool plan_unrolling(bool is_last_round);
+/* Lets the group's other work-items run at this point of KERNEL_FUNCTION, which must know its group. */
+void yield_before(LLVMValueRef instruction);

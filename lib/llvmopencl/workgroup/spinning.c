@@ -67,6 +67,8 @@ bool find_spin_loops(void)
             weft_unit_remark(ir.unit, LLVMGetBasicBlockTerminator(flow->blocks[i]->loop->latch->ref),
                              "kept scalar: this loop may wait for another work-item");
             set_fact(FACT_SERIAL, true);
+            if (ir.unit->kernel && ir.unit->kernel->uses_sub_groups && get_fact(FACT_ID_SPACE) != IDS_IN_RANGE)
+                yield_before(LLVMGetBasicBlockTerminator(flow->blocks[i]->loop->latch->ref));
         }
     return true;
 }

@@ -49,7 +49,8 @@ static enum weft_id_space choose_id_space(void)
     if (has_barriers() || uses_local_memory())
         return has_short_rows && !is_one_row ? IDS_FLAT : IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
-    bool can_pack_groups = size[0] && size[0] < lanes && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS);
+    bool can_pack_groups =
+        !ir.unit->kernel->uses_sub_groups && size[0] && size[0] < lanes && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS);
     return sees_groups && !can_pack_groups ? IDS_IN_GROUP : IDS_IN_RANGE;
 }
 

@@ -19,6 +19,7 @@
     PASS("orient-lanes", orient_lanes)              \
     PASS("lay-out-private", lay_out_private_memory) \
     PASS("split-barriers", split_barriers)          \
+    PASS("take-turns", take_turns)                  \
     PASS("widen", widen_regions)                    \
     PASS("relax-atomics", relax_atomics)            \
     PASS("add-entry", add_entry)                    \
