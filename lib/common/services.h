@@ -45,6 +45,7 @@ struct weft_kernel_services {
     /* Returns what the call's function does. Only kernels whose reflection says that they enqueue use it. */
     weft_u64 (*serve)(const struct weft_kernel_services *services, const struct weft_call *call);
 #ifndef __OPENCL_C_VERSION__
+    const void *arguments; /* With `serve`: an argument block that lasts until the kernel's descendants have ended. */
     /* The functions of turns.h. */
     void (*run_in_turns)(void (*region)(void *context), void *context);
     int (*claim)(void);

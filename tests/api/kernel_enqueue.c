@@ -90,6 +90,40 @@ TEST(a_kernel_is_complete_only_with_all_its_descendants)
     assert_int_equal(depth, 20000);
 }
 
+/* Neither kernel is compiled for the image's format, and the child's local memory is where the parent's arguments were.
+ */
+TEST(a_block_may_capture_an_image)
+{
+    cl_uchar pixels[2][4] = {{0, 255, 0, 51}, {255, 255, 0, 51}};
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 2, .image_height = 1};
+    cl_mem image =
+        clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_BGRA, CL_UNORM_INT8}, &shape, pixels, NULL);
+    cl_kernel kernel = build_kernel(
+        SOURCE(kernel void test(global float4 * out, image2d_t image, sampler_t sampler, local int *spare) {
+            enqueue_kernel(
+                get_default_queue(), 0, ndrange_1D(1),
+                ^(local void *memory) {
+                  for (int i = 0; i < 4096; i++)
+                      ((volatile local int *)memory)[i] = 0;
+                  barrier(CLK_LOCAL_MEM_FENCE);
+                  *out = read_imagef(image, sampler, (float2)(0.75f, 0.5f));
+                },
+                16384u);
+        }),
+        "-cl-std=CL3.0", "test");
+    cl_sampler sampler = clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR, NULL);
+    SET_ARGUMENT(kernel, 1, image);
+    SET_ARGUMENT(kernel, 2, sampler);
+    OK(clSetKernelArg(kernel, 3, sizeof(cl_int), NULL));
+    cl_float colour[4] = {0}, expected[4] = {0, 1, 0.25f, 0.2f};
+    launch_on(kernel, 1, 1, colour, sizeof colour);
+    for (int c = 0; c < 4; c++)
+        assert_float_equal(colour[c], expected[c], 1e-6);
+    OK(clReleaseSampler(sampler));
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(image);
+}
+
 TEST(events_order_children)
 {
     cl_ulong out[3] = {0};
@@ -155,6 +189,7 @@ int main(void)
         cmocka_unit_test(without_a_queue_enqueueing_fails),
         WITH_QUEUE(each_work_item_launches_a_group_with_its_own_captures),
         WITH_QUEUE(a_kernel_is_complete_only_with_all_its_descendants),
+        WITH_QUEUE(a_block_may_capture_an_image),
         WITH_QUEUE(events_order_children),
         WITH_QUEUE(a_failed_or_forgotten_user_event_fails_the_command),
     };

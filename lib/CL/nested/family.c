@@ -184,6 +184,7 @@ static void start_one(struct weft_child *child)
     struct weft_family *family = child->family;
     child->services = weft_basic_services;
     child->services.serve = weft_serve_call;
+    child->services.arguments = child->work.kernel.arguments;
     child->work.kernel.launch.services = &child->services;
     child->job = (struct weft_job){&child->work, family->job->stream, family->job->order, true, .done = child_done};
     family->device->ops->start(family->device, &child->job);

@@ -2,6 +2,7 @@
 #include "llvmopencl/workgroup/kernel.h"
 
 #include "common/kernel_abi.h"
+#include "common/services.h"
 
 #include <string.h>
 
@@ -10,11 +11,22 @@ static LLVMValueRef build_in_place(const struct weft_argument_info *argument)
     return build_constant_offset(parameter(PARAMETER_ARGUMENTS), argument->offset);
 }
 
+/* A block may capture an image, and outlive the thread's own copy of the arguments. */
+static LLVMValueRef build_lasting_image(const struct weft_argument_info *argument)
+{
+    LLVMValueRef services =
+        build_invariant_load(ir.pointer, parameter(PARAMETER_LAUNCH), offsetof(struct weft_launch, services));
+    return build_constant_offset(
+        build_invariant_load(ir.pointer, services, offsetof(struct weft_kernel_services, arguments)), argument->offset);
+}
+
 static LLVMValueRef build_argument(LLVMValueRef kernel, unsigned index)
 {
     const struct weft_argument_info *argument = &ir.unit->kernel->arguments[index];
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, index));
     LLVMValueRef block = parameter(PARAMETER_ARGUMENTS);
+    if (argument->kind == WEFT_ARGUMENT_IMAGE && ir.unit->kernel->enqueues)
+        return build_lasting_image(argument);
     if (argument->kind == WEFT_ARGUMENT_IMAGE || has_attribute(kernel, index + 1, "byval"))
         return LLVMBuildPointerCast(ir.builder, build_in_place(argument), type, "");
     if (argument->kind == WEFT_ARGUMENT_LOCAL) {
