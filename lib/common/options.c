@@ -26,10 +26,6 @@ static const struct plain_option {
     {"-cl-kernel-arg-info", WEFT_BUILD_ARGUMENT_INFO, false},
     {"-g", WEFT_BUILD_DEBUG, false},
     {"-O0", WEFT_BUILD_OPT_DISABLE, false},
-    {"-O", 0, false},
-    {"-O1", 0, false},
-    {"-O2", 0, false},
-    {"-O3", 0, false},
     {"-cl-no-signed-zeroes", 0, false}, /* Early specifications spell the link option so. */
     {"-cl-no-subgroup-ifp", 0, false},
     {"-cl-strict-aliasing", 0, false},
@@ -178,6 +174,8 @@ static bool parse_word(struct parser *parser, bool is_link)
     for (size_t i = 0; i < COUNT(ignored_prefixes); i++)
         if (weft_has_prefix(word, ignored_prefixes[i]))
             return true;
+    if (weft_has_prefix(word, "-O") && (!word[2] || (is_one_of(word[2], "123") && !word[3])))
+        return options->asks_for_optimisation = true;
     if (word[0] == '-' && is_one_of(word[1], "DUI"))
         return parse_preprocessor_option(parser);
     if (weft_has_prefix(word, "-cl-std="))

@@ -12,6 +12,7 @@ struct weft_options {
     unsigned language_version; /* As __OPENCL_C_VERSION__ has it, or 0 if no option names one. */
     const char *standard;      /* As Clang names it. */
     bool warnings_are_errors;
+    bool asks_for_optimisation; /* By -O1 or higher, which otherwise is only the default. */
     bool creates_library;
 };
 

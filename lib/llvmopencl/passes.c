@@ -21,11 +21,13 @@ const struct weft_pass weft_lowering_passes[] = {
 
 static const struct weft_pass cpu_entry_passes[] = {
     {"retarget-cpu", weft_retarget_cpu},
+    {"mark-variables", weft_mark_variables},
     {0},
 };
 
 static const struct weft_pass cpu_final_passes[] = {
     {"lower-lanewise", weft_lower_lanewise},
+    {"finish-debug-information", weft_finish_debug_information},
     {0},
 };
 

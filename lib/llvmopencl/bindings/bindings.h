@@ -49,6 +49,18 @@ void weft_llvm_expand_constant_users(LLVMValueRef *constants, size_t count);
 void weft_llvm_count_iterations(LLVMValueRef function, const LLVMBasicBlockRef *headers, unsigned *counts,
                                 size_t count);
 
+struct weft_declaration {
+    LLVMValueRef address; /* May be NULL. */
+    LLVMMetadataRef variable, location;
+};
+
+/* Removes the first record that declares a variable before this instruction. Returns false if there is none. */
+bool weft_llvm_take_declaration(LLVMValueRef instruction, struct weft_declaration *declaration);
+/* Of the function into which the instruction's source has been inlined, or NULL. */
+LLVMMetadataRef weft_llvm_outermost_subprogram(LLVMValueRef instruction);
+/* Also drops the name that the linker would know it by, and the variables that no record declares. */
+void weft_llvm_rename_subprogram(LLVMMetadataRef subprogram, const char *name);
+
 bool weft_llvm_knows_cpu(LLVMTargetRef target, const char *triple, const char *cpu);
 /* `features` is a list such as "+avx2,+fma". */
 bool weft_llvm_has_features(LLVMTargetMachineRef machine, const char *features);

@@ -2,6 +2,7 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -164,6 +165,33 @@ void weft_llvm_delete_alias(LLVMValueRef alias)
 void weft_llvm_expand_constant_users(LLVMValueRef *constants, size_t count)
 {
     convertUsersOfConstantsToInstructions({unwrap<Constant>(constants, count), count});
+}
+
+bool weft_llvm_take_declaration(LLVMValueRef instruction, weft_declaration *declaration)
+{
+    for (DbgVariableRecord &record : filterDbgVars(unwrap<Instruction>(instruction)->getDbgRecordRange())) {
+        if (record.isDbgDeclare()) {
+            *declaration = {wrap(record.getAddress()), wrap(record.getVariable()), wrap(record.getDebugLoc().get())};
+            record.eraseFromParent();
+            return true;
+        }
+    }
+    return false;
+}
+
+LLVMMetadataRef weft_llvm_outermost_subprogram(LLVMValueRef instruction)
+{
+    const DILocation *location = unwrap<Instruction>(instruction)->getDebugLoc();
+    return location ? wrap(location->getInlinedAtScope()->getSubprogram()) : nullptr;
+}
+
+void weft_llvm_rename_subprogram(LLVMMetadataRef subprogram, const char *name)
+{
+    enum { NAME_OPERAND = 2 };
+    auto *node = unwrap<DISubprogram>(subprogram);
+    node->replaceOperandWith(NAME_OPERAND, MDString::get(node->getContext(), name));
+    node->replaceLinkageName(nullptr);
+    node->replaceRetainedNodes({});
 }
 
 bool weft_llvm_knows_cpu(LLVMTargetRef target, const char *triple, const char *cpu)

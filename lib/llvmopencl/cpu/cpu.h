@@ -13,3 +13,9 @@ bool weft_retarget_cpu(struct weft_unit *unit);
 /* These append to `output`. */
 bool weft_generate_code(struct weft_unit *unit, LLVMCodeGenFileType type, struct weft_bytes *output);
 bool weft_generate_shared_object(struct weft_unit *unit, struct weft_bytes *output);
+
+/* For kernels that are built for debugging. Variables are marked before anything is optimised, and marked again after
+ * each barrier once all is inlined, since another work-item has run there. The last runs on the finished code. */
+bool weft_mark_variables(struct weft_unit *unit);
+bool weft_mark_variables_again(struct weft_unit *unit);
+bool weft_finish_debug_information(struct weft_unit *unit);

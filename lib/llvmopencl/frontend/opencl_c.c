@@ -75,12 +75,20 @@ static void add_extensions(struct weft_bytes *arguments, unsigned family, unsign
             add(arguments, "-D%s=1", extension->name);
 }
 
-static void add_debug_information(struct weft_bytes *arguments, const struct weft_request *request, bool is_full)
+static uint32_t kernel_flags(const struct weft_options *options)
 {
-    add(arguments, "-debug-info-kind=%s", is_full ? "limited" : "line-tables-only");
+    uint32_t flags = options->flags | (options->language_version < 200 ? WEFT_BUILD_UNIFORM_GROUPS : 0);
+    /* A variable has no one value while work-items run in lanes. */
+    return flags & WEFT_BUILD_DEBUG && !options->asks_for_optimisation ? flags | WEFT_BUILD_OPT_DISABLE : flags;
+}
+
+static void add_debug_information(struct weft_bytes *arguments, const struct weft_request *request, uint32_t flags)
+{
+    bool has_variables = flags & WEFT_BUILD_DEBUG && flags & WEFT_BUILD_OPT_DISABLE;
+    add(arguments, "-debug-info-kind=%s", has_variables ? "limited" : "line-tables-only");
     add(arguments, "-dwarf-version=5");
     add(arguments, "-debugger-tuning=gdb");
-    if (is_full)
+    if (flags & WEFT_BUILD_DEBUG)
         add(arguments, "-fdebug-compilation-dir=%s", request->folder);
     if (*request->debug_path)
         add(arguments, "-fdebug-prefix-map=" UNNAMED_SOURCE "=%s", request->debug_path);
@@ -101,7 +109,7 @@ static void list_arguments(struct weft_bytes *arguments, const struct weft_reque
     if (!keeps_names)
         add(arguments, "-discard-value-names");
     if (options->flags & WEFT_BUILD_DEBUG || request->wants_remarks)
-        add_debug_information(arguments, request, options->flags & WEFT_BUILD_DEBUG);
+        add_debug_information(arguments, request, kernel_flags(options));
     if (weft_find_input(request, WEFT_INPUT_HEADER))
         add(arguments, "-I" WEFT_HEADER_FOLDER);
     weft_bytes_append(arguments, options->clang_arguments.data, options->clang_arguments.size);
@@ -163,6 +171,8 @@ LLVMModuleRef weft_compile_opencl_c(struct weft_unit *unit, const struct weft_re
     const char *name = *source->name ? source->name : UNNAMED_SOURCE;
     struct weft_bytes arguments = {0}, prelude = {0};
     list_arguments(&arguments, request, options, !LLVMContextShouldDiscardValueNames(unit->context));
+    add(&arguments, "-main-file-name");
+    add(&arguments, "%s", basename(name));
     add(&arguments, "%s%s", *name == '-' ? "./" : "", name);
     write_prelude(&prelude, options);
     if (arguments.failed || prelude.failed)
@@ -180,7 +190,7 @@ LLVMModuleRef weft_compile_opencl_c(struct weft_unit *unit, const struct weft_re
 
     LLVMModuleRef module = run_clang_with_extensions(unit, &arguments, &files);
     if (module)
-        weft_make_portable(module, options->flags | (options->language_version < 200 ? WEFT_BUILD_UNIFORM_GROUPS : 0));
+        weft_make_portable(module, kernel_flags(options));
     weft_files_close(&files);
     weft_bytes_free(&arguments);
     weft_bytes_free(&prelude);

@@ -8,13 +8,11 @@
 
 enum { UNSEEN, ON_PATH, CLEARED };
 
-/* Clang moves a kernel's body into a function with this before its name. */
-#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
-
 static void describe(LLVMValueRef global, struct weft_bytes *text)
 {
     const char *name = weft_name_of(global);
-    weft_llvm_demangle(weft_has_prefix(name, KERNEL_BODY_PREFIX) ? name + strlen(KERNEL_BODY_PREFIX) : name, text);
+    weft_llvm_demangle(weft_has_prefix(name, WEFT_KERNEL_BODY_PREFIX) ? name + strlen(WEFT_KERNEL_BODY_PREFIX) : name,
+                       text);
 }
 
 static void report(struct weft_unit *unit, LLVMValueRef subject, const char *fault, LLVMValueRef user)

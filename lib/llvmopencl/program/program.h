@@ -9,6 +9,9 @@
 /* Named metadata with a node {name, offset, size, alignment} for each program-scope variable. */
 #define WEFT_VARIABLES_METADATA "weft.variables"
 
+/* Clang moves a kernel's body into a function with this before its name. */
+#define WEFT_KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
+
 bool weft_is_kernel(LLVMValueRef function);
 const char *weft_name_of(LLVMValueRef value);
 

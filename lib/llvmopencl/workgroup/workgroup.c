@@ -1,11 +1,18 @@
 #include "llvmopencl/workgroup/workgroup.h"
 
+#include "llvmopencl/cpu/cpu.h"
 #include "llvmopencl/workgroup/kernel.h"
+
+static bool mark_again(void)
+{
+    return weft_mark_variables_again(ir.unit);
+}
 
 #define PASSES(PASS)                                \
     PASS("unpack-arguments", unpack_arguments)      \
     PASS("guard-arithmetic", guard_arithmetic)      \
     PASS("inline-all", inline_everything)           \
+    PASS("mark-variables-again", mark_again)        \
     PASS("lower-work-items", lower_work_items)      \
     PASS("simplify-item", simplify_work_item)       \
     PASS("expand-copies", expand_memory_intrinsics) \
