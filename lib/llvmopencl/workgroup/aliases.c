@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Objects past the limit share a scope, since each access lists all scopes but its own. */
-enum { PRIVATE_SCOPE, BUFFERS_SCOPE, FIRST_OBJECT_SCOPE, MAX_SCOPES = 40, MAX_STEPS = 200 };
+enum { PRIVATE_SCOPE, BUFFERS_SCOPE, LOCAL_ARGUMENTS_SCOPE, FIRST_OBJECT_SCOPE, MAX_SCOPES = 40, MAX_STEPS = 200 };
 
 static LLVMMetadataRef make_scope(unsigned number)
 {
@@ -48,22 +48,40 @@ static bool is_local_argument(LLVMValueRef pointer)
            operand(operand(pointer, 0), 0) == LLVMGetParam(kernel_function(), PARAMETER_SCRATCH);
 }
 
-static bool is_buffer_argument(LLVMValueRef pointer)
+/* The kind of the argument that a pointer was loaded from. Any other place counts as a value. */
+static enum weft_argument_kind argument_kind_of(LLVMValueRef pointer)
 {
     if (opcode_of(pointer) != LLVMLoad)
-        return false;
+        return WEFT_ARGUMENT_VALUE;
     struct weft_term *terms;
     int64_t offset = 0;
     LLVMValueRef block = operand(pointer, 0);
-    if (opcode_of(block) == LLVMGetElementPtr && !read_terms(block, &terms, &offset))
+    while (opcode_of(block) == LLVMAddrSpaceCast ||
+           (opcode_of(block) == LLVMGetElementPtr && !read_terms(block, &terms, &offset)))
         block = operand(block, 0);
     const struct weft_kernel_info *kernel = ir.unit->kernel;
     for (unsigned i = 0; block == LLVMGetParam(kernel_function(), PARAMETER_ARGUMENTS) && i < kernel->argument_count;
          i++)
-        if (kernel->arguments[i].offset == offset)
-            return kernel->arguments[i].kind == WEFT_ARGUMENT_GLOBAL ||
-                   kernel->arguments[i].kind == WEFT_ARGUMENT_CONSTANT;
-    return false;
+        if ((uint64_t)offset - kernel->arguments[i].offset < kernel->arguments[i].size)
+            return kernel->arguments[i].kind;
+    return WEFT_ARGUMENT_VALUE;
+}
+
+static bool is_buffer_argument(LLVMValueRef pointer)
+{
+    enum weft_argument_kind kind = argument_kind_of(pointer);
+    return kind == WEFT_ARGUMENT_GLOBAL || kind == WEFT_ARGUMENT_CONSTANT;
+}
+
+/* Whether this is a pointer that the driver never saw, into an allocation of unknown size. */
+static bool is_unseen_pointer(LLVMValueRef value)
+{
+    LLVMOpcode opcode = opcode_of(value);
+    if (kind_of(value) != LLVMPointerTypeKind || space_of(value) == WEFT_SPACE_LOCAL)
+        return false;
+    if (opcode == LLVMLoad)
+        return argument_kind_of(value) == WEFT_ARGUMENT_VALUE;
+    return opcode != LLVMAlloca && opcode != LLVMPHI && opcode != LLVMSelect && !is_cast_or_step(value);
 }
 
 /* The one object that a pointer may point into, or NULL. */
@@ -97,10 +115,13 @@ static unsigned find_scope(LLVMValueRef pointer, struct weft_list *objects)
         return MAX_SCOPES;
     if (opcode_of(object) == LLVMAlloca)
         return PRIVATE_SCOPE;
+    /* They lie close together, so the idle lanes of a store to one may rewrite the next. */
+    if (is_local_argument(object))
+        return LOCAL_ARGUMENTS_SCOPE;
     if (is_buffer_argument(object)) {
         if (!is_assumed(WEFT_ASSUME_DISJOINT_BUFFERS) && !get_metadata(object, "weft.restrict"))
             return BUFFERS_SCOPE;
-    } else if (!LLVMIsAGlobalVariable(object) && !is_local_argument(object)) {
+    } else if (!LLVMIsAGlobalVariable(object)) {
         return MAX_SCOPES;
     }
     weft_list_include(objects, object);
@@ -116,6 +137,9 @@ bool mark_aliases(void)
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (is_plain_access(instruction) || opcode_of(instruction) == LLVMAtomicRMW)
             weft_list_add(&accesses[find_scope(accessed_pointer(instruction), &objects)], instruction);
+    FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
+        if (is_unseen_pointer(instruction))
+            ir.unit->spec.assumptions &= ~WEFT_ASSUME_SMALL_BUFFERS;
     unsigned count = FIRST_OBJECT_SCOPE + objects.count < MAX_SCOPES ? FIRST_OBJECT_SCOPE + objects.count : MAX_SCOPES;
     for (unsigned scope = 0; scope < count; scope++) {
         LLVMValueRef own = own_scope(scope), others = make_list(count, scope, 0);

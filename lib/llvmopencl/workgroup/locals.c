@@ -8,6 +8,8 @@ static LLVMValueRef build_local_pointer(uint64_t size, uint64_t alignment)
 {
     LLVMTypeRef type = LLVMPointerTypeInContext(ir.unit->context, WEFT_SPACE_LOCAL);
     LLVMValueRef scratch = LLVMBuildPointerCast(ir.builder, parameter(PARAMETER_SCRATCH), type, "");
+    /* Alias marks say that a store to one variable leaves the others alone, and that must cover its idle lanes. */
+    size += SCRATCH_MARGIN / 2;
     if (alignment <= WEFT_MAX_ALIGNMENT)
         return build_constant_offset(scratch, (int64_t)reserve_scratch(size));
     LLVMValueRef start = build_constant_offset(scratch, (int64_t)reserve_scratch(size + alignment));
