@@ -9,6 +9,8 @@ function(add_differential_test name environment)
     set_property(TEST differential/${name} APPEND PROPERTY ENVIRONMENT ${environment})
 endfunction()
 
+file(GLOB cases CONFIGURE_DEPENDS cases/*.cl)
+add_differential_test(cases "" ${cases})
 add_differential_test(native "" --first 1 --count 40)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     add_differential_test(avx2 WEFT_CPU=avx2 --first 1001 --count 10 --efforts quick,full)

@@ -87,6 +87,18 @@ static struct node *any_store(void)
     return as_store(place, chance(35) ? binary(ADD, clone(place), value) : value);
 }
 
+/* A load that is used only after its place has been overwritten. */
+static struct node *exchange_with_memory(void)
+{
+    struct node *place = any_writable();
+    if (!place)
+        return NULL;
+    int held = add_variable("held", place->type, VARYING), target = pick_target(VARYING);
+    struct node *swap =
+        SEQUENCE(assignment(held, clone(place)), as_store(place, use(target)), assignment(target, use(held)));
+    return chance(60) ? when(condition(VARYING, 0), swap) : swap;
+}
+
 /* All that get here store one value in one place. */
 static struct node *raise_flag(void)
 {
@@ -381,13 +393,28 @@ static const struct {
     int feature, weight;
     bool nests;
 } statement_kinds[] = {
-    {any_assignment, ALWAYS, 25, false},   {any_store, ALWAYS, 20, false},      {raise_flag, BRANCHES, 3, false},
-    {shifted_store, BRANCHES, 10, false},  {copy_struct, STRUCTS, 6, false},    {inexact_store, INEXACT, 20, false},
-    {move_cursor, POINTERS, 6, false},     {atomic_update, ATOMICS, 15, false}, {collective, SUB_GROUPS, 15, false},
-    {collective, COLLECTIVES, 10, false},  {untaken_trap, TRAPS, 4, false},     {any_if, BRANCHES, 22, true},
-    {any_switch, SWITCHES, 8, true},       {any_loop, LOOPS, 18, true},         {strided_loop, LOOPS, 4, true},
-    {pointer_walk, POINTERS, 4, true},     {any_jump, JUMPS, 30, true},         {forward_gotos, GOTOS, 4, true},
-    {side_entry, GOTOS, 4, true},          {backward_gotos, GOTOS, 2, true},    {function_call, CALLS, 10, true},
+    {any_assignment, ALWAYS, 25, false},
+    {any_store, ALWAYS, 20, false},
+    {exchange_with_memory, ALWAYS, 4, false},
+    {raise_flag, BRANCHES, 3, false},
+    {shifted_store, BRANCHES, 10, false},
+    {copy_struct, STRUCTS, 6, false},
+    {inexact_store, INEXACT, 20, false},
+    {move_cursor, POINTERS, 6, false},
+    {atomic_update, ATOMICS, 15, false},
+    {collective, SUB_GROUPS, 15, false},
+    {collective, COLLECTIVES, 10, false},
+    {untaken_trap, TRAPS, 4, false},
+    {any_if, BRANCHES, 22, true},
+    {any_switch, SWITCHES, 8, true},
+    {any_loop, LOOPS, 18, true},
+    {strided_loop, LOOPS, 4, true},
+    {pointer_walk, POINTERS, 4, true},
+    {any_jump, JUMPS, 30, true},
+    {forward_gotos, GOTOS, 4, true},
+    {side_entry, GOTOS, 4, true},
+    {backward_gotos, GOTOS, 2, true},
+    {function_call, CALLS, 10, true},
     {synchronisation, BARRIERS, 35, true},
 };
 

@@ -33,7 +33,8 @@ static LLVMValueRef call_masked(const struct transfer *t, const char *name, LLVM
     LLVMValueRef arguments[] = {value, pointer, mask, LLVMConstNull(type)};
     LLVMValueRef call = build_intrinsic(name, overloads, 2, arguments + !value, 3);
     copy_alias_marks(t->access, call);
-    return call;
+    /* LLVM 22 folds a select of a masked load into a new load where the select stands, even past a store. */
+    return starts_with(name, "llvm.masked.load") ? LLVMBuildFreeze(ir.builder, call, "") : call;
 }
 
 static bool has_masked_form(const struct transfer *t)
