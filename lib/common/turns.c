@@ -57,7 +57,7 @@ static void add_fiber(struct group *group)
     if (mapping == MAP_FAILED)
         return;
     mprotect(mapping, GUARD_SIZE, PROT_NONE);
-    struct fiber *fiber = (struct fiber *)(void *)(mapping + MAPPING_SIZE) - 1;
+    struct fiber *fiber = (struct fiber *)(mapping + MAPPING_SIZE) - 1;
     getcontext(&fiber->state);
     fiber->state.uc_stack = (stack_t){.ss_sp = mapping, .ss_size = (size_t)((char *)fiber - mapping)};
     makecontext(&fiber->state, run_fiber, 0);

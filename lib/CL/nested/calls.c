@@ -93,7 +93,7 @@ static int make_child(const struct weft_child *caller, const struct weft_call *c
     char *memory = aligned_alloc(WEFT_MAX_ALIGNMENT, size);
     if (!memory)
         return OUT_OF_RESOURCES;
-    struct weft_child *child = *result = (struct weft_child *)(void *)memory;
+    struct weft_child *child = *result = (struct weft_child *)memory;
     *child = (struct weft_child){.size = size,
                                  .work = {WEFT_WORK_KERNEL, .kernel = {kernel.instance, kernel.info, .launch = launch,
                                                                        .arguments = memory + arguments_at}}};

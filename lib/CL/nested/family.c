@@ -59,7 +59,9 @@ static void free_event(struct weft_family *family, struct weft_child_event *even
 static void release(struct weft_family *family, struct weft_child_event *event)
 {
     /* A kernel that releases too often must not free an event that is still in use. */
-    if (event->refs > (event->open != 0) && --event->refs == 0)
+    if (event->refs > (event->open != 0))
+        event->refs--;
+    if (!event->refs)
         free_event(family, event);
 }
 
