@@ -1,6 +1,7 @@
 #include "common/services.h"
 
 #include "common/printf_record.h"
+#include "common/sync.h"
 #include "common/turns.h"
 
 #include <setjmp.h>
@@ -11,11 +12,33 @@ static const char *host_string(void *context, uint64_t address)
     return (const char *)(uintptr_t)address;
 }
 
-/* Flushing at once keeps what a kernel printed before it hung or crashed, which is when it matters most. */
+enum { FLOOD_CALLS = 100, FLOOD_NS = 10 * 1000 * 1000 };
+
+static WEFT_THREAD_LOCAL struct {
+    uint64_t since;
+    unsigned calls;
+    bool owes_flush;
+} printing;
+
+/* Flushing at once keeps what a kernel printed before it hung or crashed, which is when it matters most. Only a flood
+ * is left to the stream's buffer, until the box ends. */
 static int print(const uint64_t *record)
 {
+    uint64_t now = weft_now();
+    if (now - printing.since > FLOOD_NS) {
+        printing.since = now;
+        printing.calls = 0;
+    }
     bool printed = weft_printf_record(stdout, record, host_string, NULL);
-    return fflush(stdout) == 0 && printed ? 0 : -1;
+    printing.owes_flush = ++printing.calls > FLOOD_CALLS;
+    return (printing.owes_flush || fflush(stdout) == 0) && printed ? 0 : -1;
+}
+
+static void finish_printing(void)
+{
+    if (printing.owes_flush)
+        fflush(stdout);
+    printing.owes_flush = false;
 }
 
 /* A kernel's frames hold nothing that would need releasing. */
@@ -32,11 +55,13 @@ bool weft_run_entry(weft_cpu_entry *entry, const void *arguments, const struct w
     jmp_buf here;
     if (_setjmp(here)) {
         weft_turns_clean_up();
+        finish_printing();
         return false;
     }
     trap_exit = &here;
     entry(arguments, launch, box, scratch);
     trap_exit = NULL;
+    finish_printing();
     return true;
 }
 
