@@ -129,7 +129,7 @@ TEST(deep_chains_end_without_recursion)
         cl_command_queue on = make_queue(device, orders[fails]);
         cl_event gate = make_user_event(), last = gate, next;
         OK(clRetainEvent(gate));
-        for (int i = 0; i < 200000; i++, last = next) {
+        for (int i = 0; i < (UNDER_THREAD_SANITIZER ? 10000 : 200000); i++, last = next) {
             OK(clEnqueueMarkerWithWaitList(on, 1, &last, &next));
             OK(clReleaseEvent(last));
         }

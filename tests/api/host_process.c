@@ -204,11 +204,8 @@ static void forks(void)
 
 TEST(a_child_of_fork_computes_or_gets_an_error)
 {
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-    skip(); /* It cannot start threads after a fork. */
-#endif
-#endif
+    if (UNDER_THREAD_SANITIZER)
+        skip(); /* It cannot start threads after a fork. */
     free(RUN_SCENARIO(forks, "WEFT_THREADS=3"));
 }
 
@@ -242,8 +239,9 @@ static void repeat(void)
     SET_ARGUMENT(kernel, 0, buffer);
     launch_many(kernel, 1000);
     size_t heap = mallinfo2().uordblks, files = count_entries("/proc/self/fd");
-    launch_many(kernel, 200000);
-    for (int i = 0; i < 1000; i++)
+    int cycles = UNDER_THREAD_SANITIZER ? 50 : 1000;
+    launch_many(kernel, 200 * cycles);
+    for (int i = 0; i < cycles; i++)
         compute(queue);
     assert_in_range(mallinfo2().uordblks, 0, heap + (16 << 10));
     assert_in_range(count_entries("/proc/self/fd"), 0, files);

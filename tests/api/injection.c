@@ -309,14 +309,15 @@ static char *fail_request(long number)
 TEST(any_one_failure_gives_an_error_and_loses_nothing)
 {
     free(fail_request(-1)); /* Fills the cache. */
+    const long stride = UNDER_THREAD_SANITIZER ? 10 : 1;
     long refused = 0;
-    for (long number = 0, is_last = false; !is_last; number++) {
+    for (long number = 0, is_last = false; !is_last; number += stride) {
         char *outcome = fail_request(number);
         refused += strstr(outcome, "refused") != NULL;
         is_last = strstr(outcome, "not reached") != NULL;
         free(outcome);
     }
-    assert_true(refused > 40);
+    assert_true(refused * stride > 40);
 }
 
 static void launch_small(void)

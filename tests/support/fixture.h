@@ -16,6 +16,13 @@
 #define OK(status) assert_int_equal(status, CL_SUCCESS)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
+/* ThreadSanitizer is slow enough that tests of sheer length are cut short under it. */
+#if defined(__has_feature)
+#define UNDER_THREAD_SANITIZER __has_feature(thread_sanitizer)
+#else
+#define UNDER_THREAD_SANITIZER 0
+#endif
+
 /* Defines a test that has no use for cmocka's state. */
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
