@@ -231,7 +231,7 @@ TEST(approximations_are_as_good_as_a_gpus)
 
 TEST(results_do_not_depend_on_neighbours)
 {
-    const char *expression = "sin(x) + tan(y) + cbrt(x) * rsqrt(fabs(y)) + log(fabs(x)) + fmod(x, y) + fmax(x, y)";
+    const char *expression = "sin(x) + tan(y) + lgamma(x) * rsqrt(fabs(y)) + log(fabs(x)) + fmod(x, y) + fmax(x, y)";
     struct samples samples = make_samples(&float_format);
     evaluate(&samples, &float_format, expression, "", NULL);
     double *together = samples.results;

@@ -1,6 +1,6 @@
 /* Lowers __weft_lanewise_NAME and its vector forms, NAME.vN, for the CPU. Each takes one operand.
  *
- * NAME is estimate_rsqrt, or a maths function and its precision, as in cbrt_f32. The latter becomes SLEEF's
+ * NAME is estimate_rsqrt, or a maths function and its precision, as in sin_f32. The latter becomes SLEEF's
  * deterministic entry point, whose result depends neither on the vector's width nor on the other lanes. */
 #include "library.h"
 #include "llvmopencl/ir.h"
@@ -39,7 +39,7 @@ static const char *sleef_instruction_set(const struct weft_unit *unit, unsigned 
     if (!starts_with(LLVMGetTarget(unit->module), "x86_64"))
         return "advsimd";
     if (!unit->cpu.has_fma)
-        return bits == 128 ? "sse4" : "avx";
+        return "sse2";
     return bits == 128 ? "avx2128" : bits == 256 ? "avx2" : "avx512f";
 }
 
