@@ -51,8 +51,6 @@ struct weft_memory_ops {
 struct weft_memory {
     const struct weft_memory_ops *ops;
     const char *name; /* For logs and traces. */
-    /* Whether the host can use WEFT_PLACE_DEVICE addresses, and this memory's devices any host address. */
-    bool addressable;
 };
 
 /* The memory of the host, and of every CPU device that has none of its own. */

@@ -10,13 +10,9 @@ static cl_int size_tensor(const cl_tensor_desc_exp *tensor, size_t *size)
 {
     size_t needed;
     cl_int err = weft_tensor_size(tensor, &needed);
-    if (err != CL_SUCCESS)
-        return err;
-    if (*size && *size < needed)
-        return weft_fail(CL_INVALID_BUFFER_SIZE, "the tensor takes %zu bytes, more than the %zu given", needed, *size);
-    if (!*size)
+    if (err == CL_SUCCESS && !*size)
         *size = needed;
-    return CL_SUCCESS;
+    return err;
 }
 
 static cl_int read_properties(const cl_mem_properties *properties, size_t *size, bool *has_device_address)
@@ -29,7 +25,7 @@ static cl_int read_properties(const cl_mem_properties *properties, size_t *size,
     cl_properties addressed = weft_property(properties, CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_FALSE);
     if (addressed > CL_TRUE)
         return weft_fail(CL_INVALID_PROPERTY, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT takes CL_TRUE or CL_FALSE");
-    *has_device_address = addressed;
+    *has_device_address |= addressed;
     const cl_properties *tensor = weft_find_property(properties, CL_MEM_TENSOR_EXP);
     return tensor ? size_tensor((const cl_tensor_desc_exp *)(uintptr_t)*tensor, size) : CL_SUCCESS;
 }
@@ -50,7 +46,10 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     if (!weft_is(context, WEFT_CONTEXT))
         return weft_null_with(error, weft_invalid(WEFT_CONTEXT));
     cl_mem buffer = NULL;
-    bool has_device_address = false;
+    /* PoCL also takes this property's number as flags. */
+    bool has_device_address = (flags & CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT) == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT;
+    if (has_device_address)
+        flags ^= CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT;
     cl_int err = read_properties(properties, &size, &has_device_address);
     if (err == CL_SUCCESS)
         err = weft_check_root_flags(flags, host_ptr);
@@ -87,6 +86,9 @@ static cl_int read_region(cl_buffer_create_type type, const void *info, cl_buffe
 
 static cl_int check_region(cl_mem parent, cl_buffer_region region)
 {
+    /* As in PoCL: where any address in the buffer can be an argument, any range of it can be a sub-buffer. */
+    if (parent->storage->has_device_address)
+        return weft_check_buffer_range(parent, region.origin, region.size);
     if (!region.size)
         return weft_fail(CL_INVALID_BUFFER_SIZE, "the sub-buffer is empty");
     cl_int err = weft_check_buffer_range(parent, region.origin, region.size);

@@ -142,7 +142,7 @@ cl_int weft_cpu_open(bool own_memory, struct weft_device **device)
     if (!root)
         return weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed");
     snprintf(root->memory_name, sizeof root->memory_name, "cpu%u", opened);
-    root->own_memory = (struct weft_memory){&weft_cpu_memory_ops, root->memory_name, true};
+    root->own_memory = (struct weft_memory){&weft_cpu_memory_ops, root->memory_name};
     root->cpu.seats.count = weft_machine_units();
     root->cpu.base = (struct weft_device){
         .ops = &ops,

@@ -177,4 +177,4 @@ static cl_int copy(struct weft_memory *memory, const struct weft_place *to, cons
 
 const struct weft_memory_ops weft_cpu_memory_ops = {allocate, free_allocation, copy};
 
-struct weft_memory weft_host_memory = {.ops = &weft_cpu_memory_ops, .name = "host", .addressable = true};
+struct weft_memory weft_host_memory = {.ops = &weft_cpu_memory_ops, .name = "host"};
