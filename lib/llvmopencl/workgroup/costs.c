@@ -14,6 +14,9 @@ enum {
     REORDER_WINDOW = 80, /* Operations among which the processor finds independent ones. */
     TILE_OVERHEAD = 6,
     CACHE_MISS = 10,
+    GATHER_LATENCY = 50,
+    MISPREDICTION = 12,
+    SHORT_LIFE = 4, /* In instructions. A value that is used so soon is not the one to be spilled. */
 };
 
 struct note {
@@ -90,10 +93,17 @@ static double cost_of_arithmetic(LLVMValueRef instruction, bool is_vector)
     return opcode == LLVMMul && is_vector ? 2 : 1;
 }
 
-static bool ends_iteration(const struct model *model, LLVMValueRef branch)
+/* What diverges in a vector is a branch that scalar code may mispredict, unless it only counts iterations. */
+static double cost_of_scalar_branch(const struct model *model, LLVMValueRef branch)
 {
-    const struct weft_block *block = block_of(model->shapes->flow, branch);
-    return block->loop && block->loop->latch == block;
+    const struct weft_flow *flow = model->shapes->flow;
+    const struct weft_loop *loop = block_of(flow, branch)->loop;
+    LLVMValueRef condition = LLVMGetCondition(branch);
+    bool is_regular = opcode_of(condition) == LLVMICmp;
+    for (unsigned i = 0; is_regular && i < 2; i++)
+        is_regular = loop ? step_in_loop(flow, loop, operand(condition, i)).kind != STEP_IRREGULAR
+                          : opcode_of(operand(condition, i)) != LLVMLoad;
+    return is_regular ? 1 : MISPREDICTION;
 }
 
 static double cost_of(const struct model *model, LLVMValueRef instruction, const struct weft_turn *turn)
@@ -101,14 +111,14 @@ static double cost_of(const struct model *model, LLVMValueRef instruction, const
     struct weft_tile tile = model->shapes->tile;
     struct weft_shape shape = shape_of(model->shapes, instruction);
     double copies = copies_of(model, instruction);
-    if (LLVMIsATerminatorInst(instruction)) {
-        /* What diverges in a vector is a branch that scalar code may mispredict. */
-        return turn->diverges ? 3 + 1.5 * tile.parts * tile.rows
-                              : is_conditional_branch(instruction) *
-                                    (is_scalar_tile(model) && !ends_iteration(model, instruction) ? 4 : 1);
-    }
+    if (is_conditional_branch(instruction) && is_scalar_tile(model))
+        return cost_of_scalar_branch(model, instruction);
+    if (LLVMIsATerminatorInst(instruction))
+        return turn->diverges ? 3 + 1.5 * tile.parts * tile.rows : is_conditional_branch(instruction);
+    /* The blends at a loop's exit happen in each iteration. */
     if (LLVMIsAPHINode(instruction))
-        return turn->mixes * copies * registers_for(model, LLVMTypeOf(instruction));
+        return turn->mixes * (LLVMCountIncoming(instruction) == 1 ? ASSUMED_ITERATIONS : 1) * copies *
+               registers_for(model, LLVMTypeOf(instruction));
     if (!shape.is_varying)
         return copies *
                ((is_scalar_tile(model) ? 0.8 : 0.5) * cost_of_arithmetic(instruction, false) + 2 * shape.is_guess +
@@ -126,8 +136,10 @@ static double cost_of(const struct model *model, LLVMValueRef instruction, const
                     : copies * registers_for(model, LLVMTypeOf(instruction)) * cost_of_arithmetic(instruction, true);
 }
 
-static double latency_of(LLVMValueRef instruction)
+static double latency_of(const struct model *model, LLVMValueRef instruction)
 {
+    if (opcode_of(instruction) == LLVMLoad && shape_of(model->shapes, operand(instruction, 0)).is_varying)
+        return GATHER_LATENCY;
     double cost = cost_of_arithmetic(instruction, false);
     bool is_real = LLVMCanValueUseFastMathFlags(instruction) && opcode_of(instruction) != LLVMSelect;
     return !cost ? 0
@@ -150,7 +162,9 @@ static struct note *note_within(const struct model *model, LLVMValueRef value, c
 
 static bool is_carried(const struct model *model, LLVMValueRef phi)
 {
-    return shape_of(model->shapes, phi).is_varying || (is_scalar_tile(model) && LLVMCanValueUseFastMathFlags(phi));
+    const struct weft_flow *flow = model->shapes->flow;
+    return is_scalar_tile(model) ? step_in_loop(flow, block_of(flow, phi)->loop, phi).kind == STEP_IRREGULAR
+                                 : shape_of(model->shapes, phi).is_varying;
 }
 
 static void trace_chains(struct model *model, const struct weft_block *block, unsigned *position)
@@ -165,8 +179,8 @@ static void trace_chains(struct model *model, const struct weft_block *block, un
             if (!input)
                 continue;
             input->last_use = *position;
-            note->depth = fmax(note->depth, input->depth + latency_of(instruction));
-            note->carried = fmax(note->carried, input->carried + latency_of(instruction));
+            note->depth = fmax(note->depth, input->depth + latency_of(model, instruction));
+            note->carried = fmax(note->carried, input->carried + latency_of(model, instruction));
         }
         level->longest_chain = fmax(level->longest_chain, note->depth);
         weft_map_set(&model->notes, instruction, note);
@@ -195,15 +209,17 @@ static void add_costs(struct model *model, const struct weft_block *block, doubl
     const struct weft_turn *turn = &model->shapes->turns[block->index];
     struct weft_tile tile = model->shapes->tile;
     struct level *level = level_of(model, block->loop);
-    /* The more work-items run together, the more of them idle. */
-    double waste = turn->waiting.count ? 1 + 0.06 * log2(tile.rows * tile_width(tile)) : 1;
+    /* The more work-items run together, and the more ways they have gone, the more of them idle. */
+    double waste = pow(1 + 0.06 * log2(tile.rows * tile_width(tile)), fmin(turn->waiting.count, 4));
     FOR_EACH_INSTRUCTION (instruction, block->ref) {
         const struct note *note = weft_map_get(&model->notes, instruction);
         double own = registers_of(model, instruction);
         freed[note->last_use] += own;
         level->live_registers += own - freed[note->position];
         double excess = level->live_registers - (ir.unit->cpu.vector_registers - 2);
-        double spills = excess > 0 ? 4 * own * excess / level->live_registers : 0;
+        double spills =
+            excess > 0 ? (note->last_use - note->position > SHORT_LIFE ? 2.5 : 1) * own * excess / level->live_registers
+                       : 0;
         level->operations += !block->is_rare * waste * (cost_of(model, instruction, turn) + spills);
     }
 }

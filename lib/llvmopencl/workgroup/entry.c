@@ -88,6 +88,8 @@ bool add_entry(void)
         call_kernel(NULL);
     else
         run_groups();
+    if (get_fact(FACT_STREAMS))
+        build_intrinsic("llvm.x86.sse.sfence", NULL, 0, NULL, 0);
     call_if_present(AFTER_BOX_FUNCTION);
     LLVMBuildRetVoid(ir.builder);
     describe_variant(entry);

@@ -49,6 +49,7 @@ enum weft_id_space {
 #define FACT_TILE_LIMIT "weft-tile-limit" /* Set if a tile must have fewer than MAX_TILE work-items. */
 #define FACT_TILE_WIDTH "weft-tile-width"
 #define FACT_TILE_ROWS "weft-tile-rows"
+#define FACT_STREAMS "weft-streams" /* Some stores bypass the cache. */
 #define FACT_COST "weft-cost"
 
 LLVMValueRef kernel_function(void);
@@ -102,6 +103,7 @@ bool split_vectors(void);
 bool find_spin_loops(void);
 bool defer_atomics(void);
 bool orient_lanes(void);
+bool pin_lone_items(void);
 bool lay_out_private_memory(void);
 bool split_barriers(void);
 bool take_turns(void);
@@ -115,5 +117,7 @@ bool widen_masks(void);
 bool normalise_flow(void);
 /* Marks loops for LLVM to unroll. Returns false if there are none at all. */
 bool plan_unrolling(bool is_last_round);
+/* Leaves only constant indices on one array, for SROA to finish. Returns false if it finds none to work on. */
+bool dissolve_small_array(void);
 /* Lets the group's other work-items run at this point of KERNEL_FUNCTION, which must know its group. */
 void yield_before(LLVMValueRef instruction);

@@ -1,6 +1,7 @@
 /* Loads and stores for a tile, each by the cheapest means that its addresses allow. */
 #include "llvmopencl/workgroup/addresses.h"
 #include "llvmopencl/workgroup/aliases.h"
+#include "llvmopencl/workgroup/caches.h"
 #include "llvmopencl/workgroup/loops.h"
 #include "llvmopencl/workgroup/runs.h"
 
@@ -16,6 +17,7 @@ struct transfer {
     unsigned count;
     struct weft_addresses addresses;
     LLVMValueRef mask;
+    bool streams;
     LLVMValueRef vectors[MAX_RUN];
 };
 
@@ -91,6 +93,8 @@ static void move_dense(struct transfer *t)
         data = step == 1 ? data : build_shuffle(data, NULL, sources, length);
         if (mask)
             call_masked(t, "llvm.masked.store", type, data, start, mask);
+        else if (t->streams && size_of(type) % (ir.unit->cpu.vector_bits / 8) == 0)
+            build_streaming_store(t->access, data, start);
         else
             finish_access(t, build_store(data, start));
         return;
@@ -300,28 +304,6 @@ static void remark_on(const struct transfer *t)
                          what, (long long)t->addresses.stride);
 }
 
-static void prefetch_ahead(const struct transfer *t)
-{
-    enum { STEPS_AHEAD = 6, CACHE_LINE = 64 };
-    const struct weft_flow *flow = t->w->shapes->flow;
-    struct weft_step step = step_in_loop(flow, block_of(flow, t->access)->loop, accessed_pointer(t->access));
-    LLVMValueRef distance = constant(ir.i64, step.amount);
-    if (step.kind == STEP_STEADY) {
-        LLVMValueRef here = LLVMBuildPtrToInt(ir.builder, t->addresses.base, ir.i64, ""), last = build_variable(ir.i64);
-        distance = build_binary(LLVMSub, here, LLVMBuildFreeze(ir.builder, read_variable(last), ""));
-        build_store(here, last);
-    }
-    LLVMValueRef ahead =
-        build_offset(t->addresses.base, build_binary(LLVMMul, distance, constant(ir.i64, STEPS_AHEAD)));
-    LLVMTypeRef type = LLVMTypeOf(ahead);
-    for (int64_t offset = 0; offset < t->addresses.stride * tile_width(t->w->tile); offset += CACHE_LINE) {
-        LLVMValueRef for_reading = constant(ir.i32, 0), nearest_cache = constant(ir.i32, 3),
-                     of_data = constant(ir.i32, 1);
-        build_intrinsic("llvm.prefetch", &type, 1,
-                        (LLVMValueRef[]){build_constant_offset(ahead, offset), for_reading, nearest_cache, of_data}, 4);
-    }
-}
-
 /* The lanes of a[id ^ gap] are those of one vector in another order. */
 static void move_exchanged(struct transfer *t, LLVMValueRef gap)
 {
@@ -343,6 +325,7 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
     LLVMValueRef access = run->members[run->leader];
     struct transfer t = {w, access, opcode_of(access) == LLVMLoad, accessed_type(access), .count = run->count};
     t.size = (int64_t)size_of(t.type);
+    t.streams = !t.loads && should_stream(w->shapes, access, t.size * t.count);
     struct weft_wide *results[MAX_RUN];
     bool by_row = false, is_one_address = is_uniform_in_row(shape_of(w->shapes, accessed_pointer(access)));
     for (unsigned i = 0; i < run->count; i++) {
@@ -361,8 +344,8 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
         if (w->remarks && !copy && !is_one_address)
             remark_on(&t);
         if (copy % w->tile.parts == 0 && t.addresses.stride == t.size * t.count && !t.addresses.index &&
-            w->tile.may_guess && leaps(w->shapes->flow, access))
-            prefetch_ahead(&t);
+            w->tile.is_whole && leaps(w->shapes->flow, access))
+            build_prefetch(w, access, t.addresses);
         if (gap)
             move_exchanged(&t, gap);
         else if (is_one_address && !t.loads)

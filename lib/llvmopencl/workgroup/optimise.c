@@ -42,13 +42,22 @@ static bool unroll_loops(void)
     return true;
 }
 
+static bool dissolve_arrays(void)
+{
+    enum { MOST_ARRAYS = 8 };
+    for (int i = 0; i < MOST_ARRAYS && has_private_arrays() && normalise_flow() && dissolve_small_array(); i++)
+        run("adce,sroa," COMBINE "," SIMPLIFY);
+    return !ir.unit->has_failed;
+}
+
 bool optimise_work_item(void)
 {
     if (!run(ROTATE "," SIMPLIFY ",early-cse"))
         return false;
-    return effort() != WEFT_EFFORT_FULL ||
-           (unroll_loops() && run("early-cse<memssa>," COMBINE ",correlated-propagation," SIMPLIFY "," HOIST
-                                  ",gvn<no-pre>,dse,adce," SIMPLIFY));
+    return effort() != WEFT_EFFORT_FULL || (unroll_loops() &&
+                                            run("early-cse<memssa>," COMBINE ",correlated-propagation," SIMPLIFY
+                                                "," HOIST ",gvn<no-pre>,dse,adce," SIMPLIFY) &&
+                                            dissolve_arrays());
 }
 
 /* Hoisting is left to the code generator, which knows when registers run out. */

@@ -147,6 +147,24 @@ static bool visit_block(struct weft_shapes *shapes, struct weft_block *block)
     return changed | visit_branch(shapes, block, follows_effect);
 }
 
+/* A loop's end, or a counter that sweeps past the ids, splits nearly every tile at some point: after much work. */
+static bool is_bound_to_split(const struct weft_shapes *trial, LLVMValueRef value)
+{
+    const struct weft_block *block = block_of(trial->flow, value);
+    if (opcode_of(value) != LLVMICmp || !block->loop || !shape_of(trial, value).is_guess)
+        return false;
+    LLVMValueRef bound = operand(value, is_strided(shape_of(trial, operand(value, 0))));
+    if (LLVMIsAInstruction(bound) && block_of(trial->flow, bound)->loop)
+        return true;
+    FOR_EACH_USE (use, value) {
+        const struct weft_block *user = block_of(trial->flow, LLVMGetUser(use));
+        FOR_EACH (struct weft_block *, successor, user->successors)
+            if (is_conditional_branch(LLVMGetUser(use)) && user->loop && !loop_has(user->loop, successor))
+                return true;
+    }
+    return false;
+}
+
 /* Guesses pay only for the values that addresses and branches depend on, and, once a `trial` shows it, only where the
  * address or branch comes out the better for them. */
 static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef function, const struct weft_shapes *trial)
@@ -158,7 +176,8 @@ static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef functi
         else if (is_conditional_branch(instruction))
             weft_list_add(&values, LLVMGetCondition(instruction));
     FOR_EACH (LLVMValueRef, value, values) {
-        if (!LLVMIsAInstruction(value) || (trial && shape_of(trial, value).is_varying) ||
+        if (!LLVMIsAInstruction(value) ||
+            (trial && (shape_of(trial, value).is_varying || is_bound_to_split(trial, value))) ||
             !weft_map_mark(&shapes->steering, value))
             continue;
         bool stays_in_bounds =
@@ -214,6 +233,8 @@ struct weft_shapes *find_shapes(LLVMValueRef function, struct weft_flow *flow, s
 
 struct weft_shapes *find_group_shapes(LLVMValueRef function, struct weft_flow *flow)
 {
-    return analyse(function, (struct weft_shapes){.flow = flow, .tile = {MAX_TILE, 1, 2, false}, .spans_group = true},
-                   NULL);
+    return analyse(
+        function,
+        (struct weft_shapes){.flow = flow, .tile = {.lanes = MAX_TILE, .parts = 1, .rows = 2}, .spans_group = true},
+        NULL);
 }

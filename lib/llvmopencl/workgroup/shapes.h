@@ -9,6 +9,7 @@ struct weft_tile {
     /* Until its first side effect, the code may guess that a value has a better shape than can be proved, test that,
      * and leave the tile to other code if it is wrong. */
     bool may_guess;
+    bool is_whole; /* Every work-item is there at the start. Other code takes the tiles at the edges. */
 };
 
 static inline unsigned tile_width(struct weft_tile tile)

@@ -8,6 +8,8 @@
  * instruction cache. */
 enum { MAX_WIDENED_SIZE = 6000 };
 static const double WORTHWHILE = 0.95;
+/* Scalar code that is chosen by mistake loses more than vector code does. */
+static const double SCALAR_DOUBT = 1.2;
 
 /* How many values id parameter `id` takes, or 0 if that is not known. */
 static unsigned extent_of(unsigned id)
@@ -20,7 +22,8 @@ struct weft_tile single_vector(void)
     unsigned lanes = ir.unit->cpu.vector_bits / 32;
     while (lanes > 1 && extent_of(0) && lanes / 2 >= extent_of(0))
         lanes /= 2;
-    return (struct weft_tile){get_fact(FACT_SUB_GROUP_SIZE) ? get_fact(FACT_SUB_GROUP_SIZE) : lanes, 1, 1, false};
+    return (struct weft_tile){get_fact(FACT_SUB_GROUP_SIZE) ? get_fact(FACT_SUB_GROUP_SIZE) : lanes, 1, 1, false,
+                              false};
 }
 
 /* The share of work-items that whole tiles cover. */
@@ -33,6 +36,33 @@ static double coverage(struct weft_tile tile, bool uses_rows)
         share *= extent ? (double)(extent - extent % sizes[id]) / extent : id && tile.rows > 1 && !uses_rows ? 0 : 1;
     }
     return share;
+}
+
+static bool depends_on_group(LLVMValueRef value, LLVMValueRef region, unsigned depth)
+{
+    for (int i = 0; depth && LLVMIsAInstruction(value) && i < LLVMGetNumOperands(value); i++)
+        if (depends_on_group(operand(value, i), region, depth - 1))
+            return true;
+    return value == LLVMGetParam(region, PARAMETER_GROUP + dimension_of(0));
+}
+
+/* A guess about a comparison is taken to fail once in each row: of the group, or of the whole range. */
+static double share_of_wrong_guesses(const struct weft_shapes *shapes, LLVMValueRef region)
+{
+    enum { SEARCH_DEPTH = 4, MOST_BORDERS = 2 };
+    double total = 0, worst = 0;
+    FOR_EACH_INSTRUCTION_IN (instruction, region) {
+        if (!shape_of(shapes, instruction).is_guess ||
+            (opcode_of(instruction) != LLVMICmp && !extremum_predicate(instruction)))
+            continue;
+        unsigned extent = depends_on_group(instruction, region, SEARCH_DEPTH)
+                              ? ir.unit->spec.global_size[dimension_of(0)]
+                              : extent_of(0);
+        double share = extent ? (double)tile_width(shapes->tile) / extent : 0;
+        total += share;
+        worst = fmax(worst, share);
+    }
+    return fmin(1, fmin(total, MOST_BORDERS * worst));
 }
 
 static bool has_small_elements(LLVMValueRef region)
@@ -55,17 +85,22 @@ static void consider(struct search *search, struct weft_tile tile)
     double share = coverage(tile, LLVMGetFirstUse(LLVMGetParam(search->region, PARAMETER_ID + 1)));
     if (share < 0.5)
         return;
-    double time = estimate_time(find_shapes(search->region, search->flow, tile));
-    time = share * time + (1 - share) * search->fallback_time;
+    const struct weft_shapes *shapes = find_shapes(search->region, search->flow, tile);
+    double wrong = share_of_wrong_guesses(shapes, search->region), time = estimate_time(shapes);
+    if (tile.lanes == 1)
+        time *= SCALAR_DOUBT;
+    time = share * (1 - wrong / 2) * time + (1 - share * (1 - wrong)) * search->fallback_time;
     if (time < WORTHWHILE * search->best_time) {
         search->best = tile;
         search->best_time = time;
     }
+    if (wrong > 0.1)
+        consider(search, (struct weft_tile){tile.lanes, tile.parts, tile.rows, false, true});
 }
 
 struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
 {
-    struct weft_tile single = single_vector(), scalar = {1, 1, 1, false};
+    struct weft_tile single = single_vector(), scalar = {.lanes = 1, .parts = 1, .rows = 1};
     if (get_fact(FACT_SUB_GROUP_SIZE))
         return single;
     if (effort() == WEFT_EFFORT_SCALAR || get_fact(FACT_SERIAL))
@@ -82,7 +117,7 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
         for (unsigned rows = 1; rows <= vectors && rows <= 8; rows *= 2)
             for (unsigned i = 0; i < sizeof widths / sizeof *widths; i++)
                 if (widths[i] >= 4 && widths[i] * vectors <= most_items && vectors / rows <= 8)
-                    consider(&search, (struct weft_tile){widths[i], vectors / rows, rows, true});
+                    consider(&search, (struct weft_tile){widths[i], vectors / rows, rows, true, true});
     consider(&search, scalar);
     return search.best;
 }

@@ -76,7 +76,7 @@ static void run_tile(const struct job *job, const LLVMValueRef ids[3])
         .shapes = find_shapes(job->region, job->flow, tile), .tile = tile, .remarks = !job->is_fallback};
     w.runs = find_runs(w.shapes);
     define_parameters(&w, job->region, ids);
-    if (!tile.may_guess) {
+    if (!tile.is_whole) {
         LLVMValueRef mask = divides_extent(tile.lanes, 0) ? NULL : build_tail_mask(&w, ids[0], job->end[0]);
         w.mask = mask ? &mask : NULL;
         widen_body(&w);

@@ -269,7 +269,7 @@ static void widen_block(struct walk *walk, const struct weft_block *block)
 static bool diverges_rarely(const struct walk *walk, const struct weft_loop *loop)
 {
     const struct weft_shapes *shapes = walk->w->shapes;
-    if (!shapes->tile.may_guess || !turn_of(walk, loop->latch)->diverges || !is_innermost(walk->flow, loop))
+    if (!shapes->tile.is_whole || !turn_of(walk, loop->latch)->diverges || !is_innermost(walk->flow, loop))
         return false;
     FOR_EACH_BLOCK_OF (i, loop)
         FOR_EACH (struct weft_block *, successor, walk->flow->blocks[i]->successors)

@@ -24,6 +24,7 @@ static bool mark_again(void)
     PASS("find-spin-loops", find_spin_loops)        \
     PASS("defer-atomics", defer_atomics)            \
     PASS("orient-lanes", orient_lanes)              \
+    PASS("pin-lone-items", pin_lone_items)          \
     PASS("lay-out-private", lay_out_private_memory) \
     PASS("split-barriers", split_barriers)          \
     PASS("take-turns", take_turns)                  \
