@@ -27,6 +27,7 @@ static const struct weft_pass cpu_entry_passes[] = {
 
 static const struct weft_pass cpu_final_passes[] = {
     {"lower-lanewise", weft_lower_lanewise},
+    {"bound-code-generation", weft_bound_code_generation},
     {"finish-debug-information", weft_finish_debug_information},
     {0},
 };

@@ -61,6 +61,12 @@ LLVMMetadataRef weft_llvm_outermost_subprogram(LLVMValueRef instruction);
 /* Also drops the name that the linker would know it by, and the variables that no record declares. */
 void weft_llvm_rename_subprogram(LLVMMetadataRef subprogram, const char *name);
 
+/* Returns the new block, which starts with the instruction. */
+LLVMBasicBlockRef weft_llvm_split_block_before(LLVMValueRef instruction);
+
+/* Changes the machine's level to LLVMCodeGenLevelNone. */
+void weft_llvm_generate_simply(LLVMTargetMachineRef machine);
+
 bool weft_llvm_knows_cpu(LLVMTargetRef target, const char *triple, const char *cpu);
 /* `features` is a list such as "+avx2,+fma". */
 bool weft_llvm_has_features(LLVMTargetMachineRef machine, const char *features);

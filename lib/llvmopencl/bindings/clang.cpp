@@ -5,6 +5,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -102,12 +103,40 @@ struct ExpansionWatcher : clang::PPCallbacks {
     }
 };
 
+/* Clang declares all of a built-in's overloads anew at each use, which takes most of its time and memory on long
+ * programs. This puts them in scope for good, once a name that nothing else declares has been called a few times.
+ * C++ looks names up in another way, and is left alone. */
+struct BuiltinKeeper {
+    DenseMap<clang::IdentifierInfo *, unsigned> calls;
+    clang::IdentifierInfo *previous = nullptr;
+
+    void see(clang::CompilerInstance &compiler, const clang::Token &token)
+    {
+        enum { OFTEN = 4 };
+        clang::IdentifierInfo *name = token.is(clang::tok::l_paren) ? previous : nullptr;
+        previous = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
+        if (!name || name->getFETokenInfo() || name->getBuiltinID() || name->hasMacroDefinition() ||
+            compiler.getLangOpts().CPlusPlus || !compiler.hasSema() || !compiler.getSema().TUScope ||
+            ++calls[name] != OFTEN)
+            return;
+        clang::Sema &sema = compiler.getSema();
+        clang::LookupResult found(sema, name, token.getLocation(), clang::Sema::LookupOrdinaryName);
+        sema.LookupBuiltin(found);
+        found.suppressDiagnostics();
+        for (clang::NamedDecl *overload : found) {
+            sema.TUScope->AddDecl(overload);
+            sema.IdResolver.AddDecl(overload);
+        }
+    }
+};
+
 /* Unlike Clang's own actions, this one sets up no back end. */
 struct GenerateIR : clang::ASTFrontendAction {
     LLVMContext &context;
     weft_clang_host *host;
     clang::CodeGenerator *generator = nullptr;
     std::unique_ptr<Module> module;
+    BuiltinKeeper keeper;
 
     GenerateIR(LLVMContext &context, weft_clang_host *host) : context(context), host(host)
     {
@@ -115,7 +144,10 @@ struct GenerateIR : clang::ASTFrontendAction {
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef name) override
     {
         compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionWatcher>(host));
-        compiler.getPreprocessor().setTokenWatcher([this](const clang::Token &) { host->note_token(host); });
+        compiler.getPreprocessor().setTokenWatcher([this, &compiler](const clang::Token &token) {
+            host->note_token(host);
+            keeper.see(compiler, token);
+        });
         compiler.getPreprocessor().setPreprocessToken(true);
         std::unique_ptr<clang::CodeGenerator> consumer(clang::CreateLLVMCodeGen(
             compiler.getDiagnostics(), name, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),

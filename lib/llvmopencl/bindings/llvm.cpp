@@ -194,6 +194,16 @@ void weft_llvm_rename_subprogram(LLVMMetadataRef subprogram, const char *name)
     node->replaceRetainedNodes({});
 }
 
+LLVMBasicBlockRef weft_llvm_split_block_before(LLVMValueRef instruction)
+{
+    return wrap(unwrap<Instruction>(instruction)->getParent()->splitBasicBlock(unwrap<Instruction>(instruction)));
+}
+
+void weft_llvm_generate_simply(LLVMTargetMachineRef machine)
+{
+    reinterpret_cast<TargetMachine *>(machine)->setOptLevel(CodeGenOptLevel::None);
+}
+
 bool weft_llvm_knows_cpu(LLVMTargetRef target, const char *triple, const char *cpu)
 {
     std::unique_ptr<MCSubtargetInfo> generic(
