@@ -2,6 +2,37 @@
 #include "generator.h"
 #include "reference.h"
 
+const struct feature_info features[FEATURE_COUNT] = {
+    [BRANCHES] = {"branches", 80},
+    [LOOPS] = {"loops", 70},
+    [JUMPS] = {"jumps", 50},
+    [GOTOS] = {"gotos", 20},
+    [SWITCHES] = {"switches", 25},
+    [CALLS] = {"calls", 25},
+    [TRAPS] = {"traps", 10},
+    [LOCAL_IDS] = {"local-ids", 35},
+    [BARRIERS] = {"barriers", 40},
+    [EARLY_EXITS] = {"early-exits", 10},
+    [COLLECTIVES] = {"collectives", 10},
+    [SUB_GROUPS] = {"sub-groups", 15},
+    [ATOMICS] = {"atomics", 25},
+    [PRIVATE_ARRAYS] = {"private-arrays", 35},
+    [STRUCTS] = {"structs", 25},
+    [POINTERS] = {"pointers", 25},
+    [VECTORS] = {"vectors", 35},
+    [REALS] = {"reals", 50},
+    [NARROW_TYPES] = {"narrow-types", 40},
+    [WIDE_TYPES] = {"wide-types", 40},
+    [DIVISION] = {"division", 40},
+    [BUILT_INS] = {"built-ins", 40},
+    [INEXACT] = {"inexact", 10},
+    [OFFSETS] = {"offsets", 30},
+    [NON_UNIFORM] = {"non-uniform", 30},
+    [ALIASES] = {"aliases", 25},
+    [GUARD_PAGES] = {"guard-pages", 85},
+    [HUGE_BUFFERS] = {"huge-buffers", 15},
+};
+
 struct generator generator;
 static struct scope *const scope = &generator.scope;
 
@@ -272,10 +303,9 @@ static void generate_kernel(void)
 
 static void choose_features(const struct generator_options *options)
 {
-#define PERCENT(feature, name, percent) percent,
-    static const int percents[] = {FEATURES(PERCENT)};
+
     for (int i = 0; i < FEATURE_COUNT; i++)
-        generator.features |= (uint32_t)chance(percents[i]) << i;
+        generator.features |= (uint32_t)chance(features[i].percent) << i;
     generator.features &= ~options->excluded;
     generator.has_local_size = has(LOCAL_IDS) || has(BARRIERS) || has(COLLECTIVES) || has(SUB_GROUPS);
     generator.budget = ONE_OF(1, 2, 3, 4, 6, 6, 8, 8, 12, 12, 16, 24, 40);

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NAME(feature, name, percent) name,
-static const char *const feature_names[] = {FEATURES(NAME)};
 static const char *const verdict_names[] = {"passed",       "skipped",     "wrong result", "variants differ",
                                             "build failed", "call failed", "crashed",      "timed out"};
 
@@ -58,19 +56,27 @@ static uint64_t parse_number(const char *text)
     return number;
 }
 
-static size_t find_name(const char *name, const char *const *names, size_t count)
+static enum feature find_feature(const char *name)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(name, names[i]) == 0)
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        if (strcmp(name, features[i].name) == 0)
             return i;
-    errx(2, "'%s' is not known; see --help", name);
+    errx(2, "there is no feature '%s'; see --help", name);
+}
+
+static const char *find_effort(const char *name)
+{
+    static const char *const known[MAX_EFFORTS] = {"scalar", "quick", "full", "default"};
+    for (int i = 0; i < MAX_EFFORTS; i++)
+        if (strcmp(name, known[i]) == 0)
+            return known[i];
+    errx(2, "there is no effort '%s'; see --help", name);
 }
 
 static void parse_efforts(char *list)
 {
-    static const char *const known[MAX_EFFORTS] = {"scalar", "quick", "full", "default"};
     for (options.effort_count = 0; list && options.effort_count < MAX_EFFORTS;)
-        options.efforts[options.effort_count++] = known[find_name(strsep(&list, ","), known, MAX_EFFORTS)];
+        options.efforts[options.effort_count++] = find_effort(strsep(&list, ","));
 }
 
 static void parse_options(int argc, char **argv)
@@ -95,7 +101,7 @@ static void parse_options(int argc, char **argv)
         case 'e': parse_efforts(optarg); break;
         case 'w':
             for (char *list = optarg; list;)
-                options.generator.excluded |= 1u << find_name(strsep(&list, ","), feature_names, FEATURE_COUNT);
+                options.generator.excluded |= 1u << find_feature(strsep(&list, ","));
             break;
         case 'o': options.output = optarg; break;
         case 's': options.shrink_seconds = parse_number(optarg); break;
@@ -105,7 +111,7 @@ static void parse_options(int argc, char **argv)
         case 'h':
             fputs(usage, stdout);
             for (size_t i = 0; i < FEATURE_COUNT; i++)
-                printf("%s%s", i % 9 ? " " : "\n  ", feature_names[i]);
+                printf("%s%s", i % 9 ? " " : "\n  ", features[i].name);
             puts("");
             exit(0);
         default: exit(2);
