@@ -2,8 +2,10 @@
 #include "support/fixture.h"
 #include "support/scenario.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 static const char source[] =
     "size_t place(void) { return get_global_linear_id(); }\n"
@@ -235,9 +237,50 @@ TEST(a_hot_kernel_is_specialised_only_where_that_holds)
     free(log);
 }
 
+static void *release_when_optimised(void *flag)
+{
+    while (!scenario_has_logged("linger: full variant"))
+        usleep(1000);
+    *(atomic_int *)flag = 1;
+    return NULL;
+}
+
+static void one_long_launch(void)
+{
+    open_context(NULL);
+    cl_kernel kernel = build_kernel("kernel void linger(global uint *out, global volatile int *hurry) {\n"
+                                    "    for (int i = 0; i < 8000000 && !*hurry; i++) {}\n"
+                                    "    out[get_global_id(0)] += get_local_id(0) + 1;\n"
+                                    "}\n",
+                                    "", "linger");
+    enum { ITEMS = 1 << 14, GROUP = 64 };
+    static cl_uint words[ITEMS];
+    static atomic_int hurry;
+    cl_mem buffer = zeroed_words(ITEMS);
+    SET_ARGUMENT(kernel, 0, buffer);
+    OK(clSetKernelArgSVMPointer(kernel, 1, &hurry));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, release_when_optimised, &hurry), 0);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ITEMS}, &(size_t){GROUP}, NO_EVENTS));
+    read_buffer(buffer, sizeof words, words);
+    assert_true(hurry);
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(words[i], i % GROUP + 1);
+    pthread_join(thread, NULL);
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(buffer);
+    close_context(NULL);
+}
+
+TEST(a_long_launch_changes_variant_part_way)
+{
+    free(RUN_SCENARIO(one_long_launch, "WEFT_LOG=builds", "WEFT_EFFORT=", "WEFT_THREADS=2"));
+}
+
 int main(int argc, char **argv)
 {
-    const struct scenario scenarios[] = {SCENARIO(all_shapes), SCENARIO(heat_then_break_assumptions)};
+    const struct scenario scenarios[] = {SCENARIO(all_shapes), SCENARIO(one_long_launch),
+                                         SCENARIO(heat_then_break_assumptions)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_work_item_runs_once_on_any_number_of_threads),
@@ -246,6 +289,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(bad_ranges_are_refused),
         cmocka_unit_test(program_variables_last_as_long_as_their_program),
         cmocka_unit_test(a_hot_kernel_is_specialised_only_where_that_holds),
+        cmocka_unit_test(a_long_launch_changes_variant_part_way),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

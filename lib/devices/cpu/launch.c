@@ -8,10 +8,11 @@
 #include "devices/variants/facts.h"
 
 enum {
-    SHARE_NS = 2000,       /* The least work that repays handing it to another core. */
-    UNIT_NS = 1000,        /* The least work that repays claiming it separately. */
-    SHORT_NS = 100 * 1000, /* For how long an enqueue call may run its kernel. */
-    LOCAL_SLACK = 512,     /* Variants may read and rewrite this far past a local argument. */
+    SHARE_NS = 2000,             /* The least work that repays handing it to another core. */
+    UNIT_NS = 1000,              /* The least work that repays claiming it separately. */
+    SHORT_NS = 100 * 1000,       /* For how long an enqueue call may run its kernel. */
+    LOCAL_SLACK = 512,           /* Variants may read and rewrite this far past a local argument. */
+    LONG_NS = 400 * 1000 * 1000, /* A launch this long outlasts the compiling of a better variant. */
     UNITS_PER_SEAT = 128,
     GUESSED_UNITS_PER_SEAT = 4,
     TIMED_EVERY = 32, /* Reading the clock would double the cost of a tiny launch. */
@@ -98,16 +99,16 @@ struct runner {
     weft_fp_state fp_state;
 };
 
-static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch)
+static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch, const struct weft_cpu_code *variant)
 {
     const struct weft_kernel_work *work = runner->work = launch->work;
-    uint64_t own = own_scratch(launch->variant, work), used = own + work->local_argument_bytes + LOCAL_SLACK;
+    uint64_t own = own_scratch(variant, work), used = own + work->local_argument_bytes + LOCAL_SLACK;
     if (!(runner->scratch = weft_thread_scratch(used + work->info->argument_block_size))) {
         launch->lacked_memory = true;
         return false;
     }
     runner->trapped = &launch->trapped;
-    runner->code = &launch->variant->code;
+    runner->code = &variant->code;
     runner->arguments =
         work->local_argument_bytes ? weft_rebase_local_arguments(work, runner->scratch + used, own) : work->arguments;
     runner->fp_state = weft_fp_enter();
@@ -181,15 +182,38 @@ static uint64_t first_cell_of(const struct weft_cpu_launch *launch, unsigned uni
     return total / units * unit + total % units * unit / units;
 }
 
-static void run_units(struct weft_task *task, unsigned first_unit, unsigned end_unit)
+static void run_units_with(struct weft_cpu_launch *launch, const struct weft_cpu_code *variant, unsigned first_unit,
+                           unsigned end_unit)
 {
-    struct weft_cpu_launch *launch = (struct weft_cpu_launch *)task;
     struct runner runner;
-    if (!begin_running(&runner, launch))
+    if (!begin_running(&runner, launch, variant))
         return;
     for (uint64_t cell = first_cell_of(launch, first_unit), end = first_cell_of(launch, end_unit); cell < end;)
         cell += run_cells(&runner, launch, cell, end);
     weft_fp_leave(&runner.fp_state);
+}
+
+static void run_units(struct weft_task *task, unsigned first, unsigned end)
+{
+    struct weft_cpu_launch *launch = (struct weft_cpu_launch *)task;
+    run_units_with(launch, launch->variant, first, end);
+}
+
+/* A launch that turns out long orders the better variant itself, and changes to it on the way. */
+static void run_units_adaptively(struct weft_task *task, unsigned first, unsigned end)
+{
+    struct weft_cpu_launch *launch = (struct weft_cpu_launch *)task;
+    for (unsigned unit = first; unit < end; unit++) {
+        struct weft_cpu_code *variant =
+            (struct weft_cpu_code *)weft_variants_latest(&launch->variant->base, launch->work);
+        if (variant->code.needs_groups && !launch->variant->code.needs_groups)
+            variant = launch->variant; /* The cells are not groups. */
+        uint64_t began = weft_now();
+        run_units_with(launch, variant, unit, unit + 1);
+        uint64_t spent = weft_now() - began;
+        if (spent * task->units / task->width >= LONG_NS)
+            weft_variants_credit(&variant->base, launch->work, spent);
+    }
 }
 
 void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, const struct weft_job *job)
@@ -199,11 +223,13 @@ void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, c
         total *= launch->cells[d] = (launch->work->launch.global_size[d] - 1) / cell_size(launch)[d] + 1;
     bool is_guess = !launch->variant->code.cost_per_item;
     uint64_t units = launch->estimate_ns / UNIT_NS + (is_guess ? seats.count * GUESSED_UNITS_PER_SEAT : 1);
-    units = smaller(smaller(units, total), seats.count > 1 ? smaller(seats.count * UNITS_PER_SEAT, WEFT_MAX_UNITS) : 1);
+    bool may_be_long = launch->estimate_ns >= LONG_NS / 4;
+    units = smaller(smaller(units, total),
+                    seats.count > 1 || may_be_long ? smaller(seats.count * UNITS_PER_SEAT, WEFT_MAX_UNITS) : 1);
     uint64_t width = smaller(smaller(launch->estimate_ns / SHARE_NS, seats.count), units);
     width += !width;
     /* Equal lanes keep each cell with the same thread while the estimate wavers. */
-    launch->task = (struct weft_task){.run = run_units,
+    launch->task = (struct weft_task){.run = may_be_long ? run_units_adaptively : run_units,
                                       .name = launch->work->info->name,
                                       .seats = seats,
                                       .units = units < total ? units / width * width : units,
@@ -240,7 +266,7 @@ cl_int weft_launch_conclude(struct weft_cpu_launch *launch)
 static cl_int run_tiny(struct weft_cpu_launch *launch)
 {
     struct runner runner;
-    if (!begin_running(&runner, launch))
+    if (!begin_running(&runner, launch, launch->variant))
         return outcome(launch);
     unsigned untimed = atomic_load_explicit(&launch->variant->untimed_runs, memory_order_relaxed) + 1;
     atomic_store_explicit(&launch->variant->untimed_runs, untimed % TIMED_EVERY, memory_order_relaxed);
