@@ -1,10 +1,12 @@
 /* Weft leaves the application's process as it found it, and survives what that process does. */
+#include "support/capture.h"
 #include "support/fixture.h"
 #include "support/scenario.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fenv.h>
+#include <locale.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -104,6 +106,43 @@ TEST(signals_stay_the_applications)
     free(RUN_SCENARIO(signals, "WEFT_THREADS=3"));
 }
 
+/* Made here, since a machine need have no such locale installed. localedef warns of the categories left out. */
+static const char make_comma_locale[] =
+    "cd \"$LOCPATH\" && printf 'CHARMAP\\n<U0000>..<U007F> \\\\x00\\nEND CHARMAP\\n' > map &&"
+    "printf 'LC_NUMERIC\\ndecimal_point \",\"\\nthousands_sep \".\"\\ngrouping 3\\nEND LC_NUMERIC\\n' > source &&"
+    "localedef -c -f ./map -i ./source ./comma > /dev/null 2>&1";
+
+static void comma_locale(void)
+{
+    char folder[] = "/tmp/weft-locale-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    setenv("LOCPATH", folder, 1);
+    setenv("LC_NUMERIC", "comma", 1);
+    assert_int_not_equal(system(make_comma_locale), -1); // NOLINT(bugprone-command-processor)
+    const char *locale = setlocale(LC_NUMERIC, "");
+    assert_int_equal(system("rm -r \"$LOCPATH\""), 0); // NOLINT(bugprone-command-processor)
+    assert_non_null(locale);
+
+    open_context(NULL);
+    cl_kernel kernel =
+        build_kernel("kernel void k(void) { printf(\"%.2f %v2hlg\", X + 1.0f, (float2)(0.5f)); }", "-DX=1.25f", "k");
+    start_capture(STDOUT_FILENO);
+    OK(clEnqueueTask(queue, kernel, NO_EVENTS));
+    OK(clFinish(queue));
+    char *printed = read_capture();
+    stop_capture(NULL);
+    assert_string_equal(printed, "2.25 0.5,0.5");
+    assert_string_equal(localeconv()->decimal_point, ",");
+    free(printed);
+    OK(clReleaseKernel(kernel));
+    close_context(NULL);
+}
+
+TEST(a_comma_locale_changes_neither_compiling_nor_printing)
+{
+    free(RUN_SCENARIO(comma_locale, "LC_ALL="));
+}
+
 static void *run_deep_kernel(void *result)
 {
     *(int *)result = count_with(queue, "deep", 16, 2);
@@ -121,6 +160,35 @@ TEST(large_private_arrays_run_from_a_small_stack)
     pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
     assert_int_equal(result, 16);
+}
+
+static void keep_message(const char *message, const void *detail, size_t size, void *copy)
+{
+    (void)detail, (void)size;
+    *(char **)copy = strdup(message);
+}
+
+TEST(private_memory_that_cannot_fit_is_refused)
+{
+    char *message = NULL;
+    const char *vast = "kernel void vast(global char *p, int n) {\n"
+                       "    char own[1 << 30];\n"
+                       "    own[n] = *p;\n"
+                       "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                       "    *p = own[*p];\n"
+                       "}\n";
+    cl_context own = clCreateContext(NULL, 1, &device, keep_message, &message, NULL);
+    cl_command_queue on = clCreateCommandQueue(own, device, 0, NULL);
+    cl_program program = clCreateProgramWithSource(own, 1, &vast, NULL, NULL);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "vast", NULL);
+    OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
+    SET_ARGUMENT(kernel, 1, 0);
+    assert_int_equal(clEnqueueNDRangeKernel(on, kernel, 1, NULL, &(size_t){4096}, &(size_t){4096}, NO_EVENTS),
+                     CL_OUT_OF_RESOURCES);
+    assert_contains(message, "kernel vast cannot run");
+    free(message);
+    OK(clReleaseKernel(kernel) | clReleaseProgram(program) | clReleaseCommandQueue(on) | clReleaseContext(own));
 }
 
 static void compute_at_exit(void)
@@ -258,13 +326,15 @@ TEST(nothing_grows_with_launches_or_builds)
 
 int main(int argc, char **argv)
 {
-    const struct scenario scenarios[] = {SCENARIO(signals), SCENARIO(exit_while_busy), SCENARIO(close_library),
-                                         SCENARIO(forks), SCENARIO(repeat)};
+    const struct scenario scenarios[] = {SCENARIO(signals),       SCENARIO(comma_locale), SCENARIO(exit_while_busy),
+                                         SCENARIO(close_library), SCENARIO(forks),        SCENARIO(repeat)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_neither_see_nor_change_the_floating_point_mode),
         cmocka_unit_test(signals_stay_the_applications),
+        cmocka_unit_test(a_comma_locale_changes_neither_compiling_nor_printing),
         cmocka_unit_test(large_private_arrays_run_from_a_small_stack),
+        cmocka_unit_test(private_memory_that_cannot_fit_is_refused),
         cmocka_unit_test(exit_does_not_wait_and_its_handlers_can_compute),
         cmocka_unit_test(dlclose_is_harmless),
         cmocka_unit_test(a_child_of_fork_computes_or_gets_an_error),

@@ -191,6 +191,13 @@ static cl_int memory_info(cl_device_id device, cl_device_info name, const struct
     }
 }
 
+/* Programs pick a type by it, and the widest has 16 components. */
+static cl_int reply_native_width(const struct weft_reply *out, const struct weft_device *driver, unsigned bits)
+{
+    unsigned width = driver->family == WEFT_ON_CPU ? driver->vector_bits / bits : 1;
+    return WEFT_REPLY(out, cl_uint, width < 16 ? width : 16);
+}
+
 static cl_int execution_info(cl_device_id device, cl_device_info name, const struct weft_reply *out)
 {
     const struct weft_device *driver = device->driver;
@@ -214,14 +221,14 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return WEFT_REPLY(out, cl_uint, 1);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return reply_native_width(out, driver, 8);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return reply_native_width(out, driver, 16);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply_native_width(out, driver, 32);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return WEFT_REPLY(out, cl_uint, 1);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply_native_width(out, driver, 64);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
         return WEFT_REPLY(out, cl_device_exec_capabilities,
                           CL_EXEC_KERNEL | (driver->family == WEFT_ON_CPU ? CL_EXEC_NATIVE_KERNEL : 0));

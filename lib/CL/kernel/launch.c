@@ -5,6 +5,7 @@
 #include "CL/nested/family.h"
 #include "common/variant.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* The bytes that a pointer argument can lead to. */
@@ -134,6 +135,15 @@ static cl_int check_arguments_set(cl_kernel kernel)
     return CL_SUCCESS;
 }
 
+/* Unlike a refused argument, this is nothing that the application could have foreseen. */
+__attribute__((cold)) static void report_unprepared(cl_kernel kernel, cl_int error)
+{
+    char message[512];
+    snprintf(message, sizeof message, "%s: kernel %.300s cannot run on this device; WEFT_LOG=errors says why",
+             weft_error_name(error), kernel->info->name);
+    weft_context_notify(kernel->context, message);
+}
+
 static cl_int fill_launch(struct launch_command *launch, const struct weft_kernel_on_device *on,
                           const struct weft_range *range)
 {
@@ -154,7 +164,9 @@ static cl_int fill_launch(struct launch_command *launch, const struct weft_kerne
     work->launch.program_variables = variables;
     work->buffer_facts = buffer_facts(launch);
     launch->command.work.kind = WEFT_WORK_KERNEL;
-    return device->ops->prepare(device, &launch->command.work);
+    if ((error = device->ops->prepare(device, &launch->command.work)))
+        report_unprepared(launch->kernel, error);
+    return error;
 }
 
 cl_int weft_build_launch(cl_command_queue queue, cl_kernel kernel, const struct weft_range *range,
