@@ -68,6 +68,21 @@ CASE(usm_null_interior_and_end_pointers)
     CHECK(values[N / 2] == N / 2);
 }
 
+/* The first pointer is an argument of the kernel, and the second comes inside a struct. */
+CASE(usm_two_ways_to_one_place)
+{
+    int *values = shared<int>(q);
+    struct {
+        int *values;
+    } other{values};
+    q.parallel_for(range(N), [=](id<1> i) {
+         values[i] = 1;
+         other.values[i] += 2;
+         values[i] *= 5;
+     }).wait();
+    CHECK_EACH(N, values[i] == 15);
+}
+
 CASE(usm_profiling)
 {
     queue timed(q.get_context(), q.get_device(), property::queue::enable_profiling());
