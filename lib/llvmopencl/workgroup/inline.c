@@ -40,7 +40,49 @@ static void remove_promises(LLVMValueRef function_or_call, unsigned count)
     remove_attribute(function_or_call, LLVMAttributeFunctionIndex, "optnone");
 }
 
-static void prepare_function(LLVMValueRef function, bool knows_work_items)
+/* Inlining a function that is called from many places, itself called from many, could grow without bound. */
+struct growth {
+    const struct weft_map *knows_work_items;
+    uint64_t largest_inlined;
+    struct weft_map sizes;
+};
+
+static uint64_t inlined_size(struct growth *growth, LLVMValueRef function);
+
+static bool is_too_large(struct growth *growth, LLVMValueRef function)
+{
+    LLVMUseRef use = LLVMGetFirstUse(function);
+    return use && LLVMGetNextUse(use) && !weft_map_get(growth->knows_work_items, function) &&
+           inlined_size(growth, function) > growth->largest_inlined;
+}
+
+static uint64_t inlined_size(struct growth *growth, LLVMValueRef function)
+{
+    uint64_t *size = weft_map_get(&growth->sizes, function);
+    if (size)
+        return *size;
+    size = TEMPORARY(uint64_t, 1);
+    weft_map_set(&growth->sizes, function, size);
+    FOR_EACH_INSTRUCTION_IN (instruction, function) {
+        LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+        bool is_inlined = callee && !is_late(callee) && !is_too_large(growth, callee);
+        *size += 1 + (is_inlined && *size < UINT32_MAX ? inlined_size(growth, callee) : 0);
+    }
+    return *size;
+}
+
+static struct growth limit_growth(const struct weft_map *knows_work_items)
+{
+    enum { QUICK_BUDGET = 25000, FULL_BUDGET = 150000, ALWAYS_SMALL = 100 };
+    uint64_t budget = effort() == WEFT_EFFORT_FULL ? FULL_BUDGET : QUICK_BUDGET;
+    for (uint64_t largest = budget;; largest /= 2) {
+        struct growth growth = {knows_work_items, largest, {0}};
+        if (inlined_size(&growth, kernel_function()) <= budget || largest / 2 < ALWAYS_SMALL)
+            return growth;
+    }
+}
+
+static void prepare_function(LLVMValueRef function, bool knows_work_items, bool is_large)
 {
     bool stays = has_attribute(function, LLVMAttributeFunctionIndex, "noinline") && !knows_work_items &&
                  !has_attribute(function, LLVMAttributeFunctionIndex, "optnone");
@@ -56,6 +98,8 @@ static void prepare_function(LLVMValueRef function, bool knows_work_items)
         remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
         add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
         add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0); /* Passes then spend no time on it. */
+    } else if (is_large) {
+        remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
     } else if (!stays) {
         remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
         add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
@@ -139,10 +183,13 @@ bool inline_everything(void)
         if (!LLVMIsDeclaration(global) && !starts_with(name_of(global), "llvm."))
             LLVMSetLinkage(global, LLVMInternalLinkage);
     }
+    if (!weft_unit_run_llvm(ir.unit, "function(sroa)"))
+        return false;
+    struct growth growth = limit_growth(&knows_work_items);
     FOR_EACH_FUNCTION (function, ir.unit->module)
         if (!LLVMIsDeclaration(function) && function != kernel)
-            prepare_function(function, weft_map_get(&knows_work_items, function));
-    if (!weft_unit_run_llvm(ir.unit, "function(sroa),always-inline,globaldce,function(sroa)"))
+            prepare_function(function, weft_map_get(&knows_work_items, function), is_too_large(&growth, function));
+    if (!weft_unit_run_llvm(ir.unit, "always-inline,globaldce,function(sroa)"))
         return false;
     fold_arguments(LLVMGetParam(kernel, PARAMETER_ARGUMENTS), 0);
     return inline_late_functions(LLVMGetParam(kernel, PARAMETER_ARGUMENTS)) &&

@@ -93,6 +93,12 @@ bool has_barriers(void)
     return barrier && LLVMGetFirstUse(barrier);
 }
 
+bool is_long_kernel(void)
+{
+    enum { LONG_KERNEL = 10000 };
+    return count_instructions(kernel_function()) > LONG_KERNEL;
+}
+
 bool is_sub_group_operation(LLVMValueRef instruction)
 {
     static const char *const prefixes[] = {"__weft_sub_group_barrier", "__weft_ballot", "__weft_shuffle_i",

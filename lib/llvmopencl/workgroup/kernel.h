@@ -68,6 +68,7 @@ LLVMValueRef parameter(unsigned index);
 unsigned dimension_of(unsigned id);
 bool is_barrier(LLVMValueRef instruction);
 bool has_barriers(void);
+bool is_long_kernel(void);
 bool is_sub_group_operation(LLVMValueRef instruction);
 
 /* A field of struct weft_launch, as an index. */
@@ -104,6 +105,7 @@ bool find_spin_loops(void);
 bool defer_atomics(void);
 bool orient_lanes(void);
 bool pin_lone_items(void);
+bool cut_long_kernels(void);
 bool lay_out_private_memory(void);
 bool split_barriers(void);
 bool take_turns(void);

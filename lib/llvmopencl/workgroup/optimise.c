@@ -50,11 +50,22 @@ static bool dissolve_arrays(void)
     return !ir.unit->has_failed;
 }
 
+/* Functions that stay calls run as scalar code, for which LLVM's own choices are good. */
+static bool optimise_callees(void)
+{
+    FOR_EACH_FUNCTION (function, ir.unit->module)
+        if (!LLVMIsDeclaration(function) && function != kernel_function() &&
+            !weft_unit_run_llvm_on(ir.unit, function,
+                                   ROTATE ",loop(loop-unroll-full),sroa,early-cse<memssa>," COMBINE "," SIMPLIFY))
+            return false;
+    return true;
+}
+
 bool optimise_work_item(void)
 {
     if (!run(ROTATE "," SIMPLIFY ",early-cse"))
         return false;
-    return effort() != WEFT_EFFORT_FULL || (unroll_loops() &&
+    return effort() != WEFT_EFFORT_FULL || (optimise_callees() && unroll_loops() &&
                                             run("early-cse<memssa>," COMBINE ",correlated-propagation," SIMPLIFY
                                                 "," HOIST ",gvn<no-pre>,dse,adce," SIMPLIFY) &&
                                             dissolve_arrays());

@@ -176,6 +176,7 @@ static void note_tile(LLVMValueRef region, struct weft_tile tile)
 
 static void widen_region(LLVMValueRef region)
 {
+    enum { WORTH_A_CALL = 1000 };
     if (is_same_for_all(region) && effort() != WEFT_EFFORT_SCALAR) {
         add_attribute(region, LLVMAttributeFunctionIndex, "alwaysinline", 0);
         return;
@@ -185,7 +186,8 @@ static void widen_region(LLVMValueRef region)
     note_tile(region, job.tile);
     LLVMValueRef looped = declare_like(region, "weft.tiles");
     LLVMReplaceAllUsesWith(region, looped);
-    add_attribute(looped, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    if (count_instructions(region) < WORTH_A_CALL)
+        add_attribute(looped, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     build_at_start(looped);
     for (unsigned id = 0; id < 3; id++) {
         job.first[id] = build_id_bound(id, false);

@@ -46,7 +46,7 @@ static enum weft_id_space choose_id_space(void)
     }
     unsigned lanes = ir.unit->cpu.vector_bits / 32;
     bool has_short_rows = size[0] && size[0] < 4 && size[1] < lanes;
-    if (has_barriers() || uses_local_memory())
+    if (has_barriers() || uses_local_memory() || is_long_kernel())
         return has_short_rows && !is_one_row ? IDS_FLAT : IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
     bool can_pack_groups =

@@ -25,6 +25,7 @@ static bool mark_again(void)
     PASS("defer-atomics", defer_atomics)            \
     PASS("orient-lanes", orient_lanes)              \
     PASS("pin-lone-items", pin_lone_items)          \
+    PASS("cut-long-kernels", cut_long_kernels)      \
     PASS("lay-out-private", lay_out_private_memory) \
     PASS("split-barriers", split_barriers)          \
     PASS("take-turns", take_turns)                  \
