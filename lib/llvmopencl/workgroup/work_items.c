@@ -36,6 +36,15 @@ static bool uses_sub_groups(void)
     return false;
 }
 
+/* These are atomic only while the whole group runs on one thread. */
+static bool has_group_atomics(void)
+{
+    FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
+        if (LLVMIsAtomic(instruction) && LLVMIsAtomicSingleThread(instruction))
+            return true;
+    return false;
+}
+
 static enum weft_id_space choose_id_space(void)
 {
     const uint32_t *size = ir.unit->spec.local_size;
@@ -46,7 +55,7 @@ static enum weft_id_space choose_id_space(void)
     }
     unsigned lanes = ir.unit->cpu.vector_bits / 32;
     bool has_short_rows = size[0] && size[0] < 4 && size[1] < lanes;
-    if (has_barriers() || uses_local_memory() || is_long_kernel())
+    if (has_barriers() || uses_local_memory() || has_group_atomics() || is_long_kernel())
         return has_short_rows && !is_one_row ? IDS_FLAT : IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
     bool can_pack_groups =
