@@ -12,7 +12,7 @@ TEST(definitions_are_split_as_their_authors_meant)
     static const char *const ways_to_say_97[] = {
         "-DX=97",
         "  -D \t X=97\r\n",
-        BOM "-DX=97",
+        (BOM "-DX=97"),
         "-D \"X=90 + 7\"",
         "-DX=\"90 + 7\"",
         "-D 'X=90 + 7'",

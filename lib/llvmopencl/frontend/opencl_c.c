@@ -22,7 +22,7 @@ static const char *const fixed_arguments[] = {
     "-internal-isystem",
     WEFT_OWN_FOLDER,
     "-include",
-    PRELUDE,
+    (PRELUDE),
     "-cl-kernel-arg-info",
     /* No pass runs here. Below -O1, Clang would leave out the bodies of inline functions. */
     "-O2",
