@@ -45,7 +45,7 @@ void weft_llvm_delete_alias(LLVMValueRef alias);
 /* Wherever an instruction uses one of these through a constant, that constant becomes instructions. */
 void weft_llvm_expand_constant_users(LLVMValueRef *constants, size_t count);
 
-/* For the loop of each header: how many times it runs, or 0 if that is not a constant. */
+/* For the loop of each header: the most times that it runs, or 0 if that is not known. */
 void weft_llvm_count_iterations(LLVMValueRef function, const LLVMBasicBlockRef *headers, unsigned *counts,
                                 size_t count);
 
@@ -66,6 +66,9 @@ LLVMBasicBlockRef weft_llvm_split_block_before(LLVMValueRef instruction);
 
 /* Changes the machine's level to LLVMCodeGenLevelNone. */
 void weft_llvm_generate_simply(LLVMTargetMachineRef machine);
+
+/* The pass of this name does nothing for a target that has no generic space of its own. */
+void weft_llvm_infer_address_spaces(LLVMModuleRef module, unsigned generic);
 
 bool weft_llvm_knows_cpu(LLVMTargetRef target, const char *triple, const char *cpu);
 /* `features` is a list such as "+avx2,+fma". */

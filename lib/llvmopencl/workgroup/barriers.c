@@ -7,6 +7,12 @@
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/regions.h"
 
+/* Values made since the shapes were found have none. */
+static bool is_known_to(const struct weft_shapes *shapes, LLVMValueRef value)
+{
+    return !LLVMIsAInstruction(value) || weft_map_get(&shapes->of_value, value);
+}
+
 /* i = first + step * iteration: in this form only the uniform part crosses barriers, and i keeps its shape. */
 static void separate_induction(const struct weft_shapes *shapes, LLVMValueRef phi, const struct weft_loop *loop)
 {
@@ -17,7 +23,7 @@ static void separate_induction(const struct weft_shapes *shapes, LLVMValueRef ph
         return;
     bool is_second = opcode == LLVMAdd && operand(next, 1) == phi;
     LLVMValueRef step = operand(next, !is_second);
-    if (operand(next, is_second) != phi || !is_uniform(shape_of(shapes, step)) ||
+    if (operand(next, is_second) != phi || !is_uniform(shape_of(shapes, step)) || !is_known_to(shapes, step) ||
         (opcode != LLVMAdd && LLVMTypeOf(step) != ir.i64))
         return;
     build_before(phi);
@@ -34,7 +40,7 @@ static void separate_induction(const struct weft_shapes *shapes, LLVMValueRef ph
                                : LLVMBuildGEP2(ir.builder, LLVMGetGEPSourceElementType(next), first, &distance, 1, ""));
 }
 
-static void separate_inductions(LLVMValueRef function)
+static bool separate_inductions(LLVMValueRef function)
 {
     struct weft_flow *flow = read_flow(function);
     struct weft_shapes *shapes = find_group_shapes(function, flow);
@@ -44,8 +50,10 @@ static void separate_inductions(LLVMValueRef function)
             for (struct weft_loop *loop = block_of(flow, instruction)->loop; loop; loop = loop->parent)
                 weft_list_include(&loops, loop);
     FOR_EACH (struct weft_loop *, loop, loops)
-        FOR_EACH_PHI (phi, loop->header->ref)
-            separate_induction(shapes, phi, loop);
+        FOR_EACH_INSTRUCTION (phi, loop->header->ref)
+            if (LLVMIsAPHINode(phi))
+                separate_induction(shapes, phi, loop);
+    return weft_unit_run_llvm_on(ir.unit, function, "dce");
 }
 
 struct group {
@@ -155,8 +163,8 @@ static void build_group(struct weft_regions *regions, const struct weft_outline 
 bool split_barriers(void)
 {
     LLVMValueRef kernel = kernel_function();
-    if (has_barriers())
-        separate_inductions(kernel);
+    if (has_barriers() && !separate_inductions(kernel))
+        return false;
     struct weft_regions *regions = find_regions(kernel);
     find_homes(regions);
     struct weft_outline *outlines = TEMPORARY(struct weft_outline, regions->all.count);

@@ -1,4 +1,5 @@
 /* The LLVM pipelines between Weft's own passes. Each is as short as its purpose allows: a first launch waits for it. */
+#include "llvmopencl/bindings/bindings.h"
 #include "llvmopencl/workgroup/kernel.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -20,18 +21,19 @@ static bool run(const char *pipeline)
 
 bool simplify_work_item(void)
 {
-    return weft_unit_run_llvm(ir.unit, "function(lower-expect,lower-constant-intrinsics,infer-address-spaces," COMBINE
-                                       "," SIMPLIFY ")");
+    weft_llvm_infer_address_spaces(ir.unit->module, WEFT_SPACE_GENERIC);
+    return weft_unit_run_llvm(ir.unit, "function(lower-expect,lower-constant-intrinsics," COMBINE "," SIMPLIFY ")");
 }
 
 #define HOIST "loop-mssa(licm<allowspeculation>)"
 #define ROTATE "loop-mssa(loop-rotate,licm<allowspeculation>)"
-#define UNROLL "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>"
+#define UNROLL "loop-unroll<O2;no-partial;no-peeling;no-runtime;upperbound>"
 
 /* The second round finds loops whose bounds the first made constant. */
 static bool unroll_loops(void)
 {
-    for (int round = 0; round < 2; round++) {
+    enum { ROUNDS = 2 };
+    for (int round = 0; round < ROUNDS; round++) {
         if (!normalise_flow())
             return false;
         if (plan_unrolling(round) && !run(UNROLL ",instsimplify," SIMPLIFY))
