@@ -62,5 +62,5 @@ struct weft_job {
     /* The driver calls this exactly once, on any thread and with no lock held, even on failure. It may start further
      * jobs, and the job is gone when it returns. */
     void (*done)(struct weft_job *job, cl_int status);
-    uint64_t driver[24]; /* For the driver, so that starting a job allocates nothing. Not initialised. */
+    uint64_t driver[28]; /* For the driver, so that starting a job allocates nothing. Not initialised. */
 };

@@ -169,13 +169,53 @@ TEST(on_two_memories)
     free(RUN_SCENARIO(stress, "WEFT_THREADS=2", "WEFT_DEVICES=cpu,cpu:own-memory"));
 }
 
+/* Launches of a few microseconds, which are split among whichever workers are spinning. */
+static void *launch_back_to_back(void *items)
+{
+    enum { LAUNCHES = 1500 };
+    size_t count = (size_t)items;
+    cl_command_queue own = make_queue(device, 0);
+    cl_kernel kernel = build_kernel(source, "", "step");
+    cl_uint *words = calloc(count, sizeof *words), expected = 0;
+    OK(clSetKernelArgSVMPointer(kernel, 0, words));
+    for (cl_uint k = 0; k < LAUNCHES; k++) {
+        SET_ARGUMENT(kernel, 1, k);
+        OK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, &count, NULL, NO_EVENTS));
+        expected = expected * 3 + k;
+    }
+    OK(clFinish(own));
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(words[i], expected);
+    free(words);
+    OK(clReleaseKernel(kernel) | clReleaseCommandQueue(own));
+    return NULL;
+}
+
+static void compete_for_workers(void)
+{
+    open_context(NULL);
+    pthread_t rival;
+    assert_int_equal(pthread_create(&rival, NULL, launch_back_to_back, (void *)50021), 0);
+    launch_back_to_back((void *)131072);
+    pthread_join(rival, NULL);
+    close_context(NULL);
+}
+
+TEST(short_launches_share_workers)
+{
+    free(RUN_SCENARIO(compete_for_workers, "WEFT_THREADS=2"));
+    free(RUN_SCENARIO(compete_for_workers, "WEFT_THREADS=5"));
+}
+
 int main(int argc, char **argv)
 {
-    enter_scenario(argc, argv, &(struct scenario)SCENARIO(stress), 1);
+    const struct scenario scenarios[] = {SCENARIO(stress), SCENARIO(compete_for_workers)};
+    enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_one_core),
         cmocka_unit_test(on_several_cores),
         cmocka_unit_test(on_two_memories),
+        cmocka_unit_test(short_launches_share_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

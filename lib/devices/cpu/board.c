@@ -4,6 +4,7 @@
 #include "devices/cpu/thread.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define RELAXED(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define SET_RELAXED(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
@@ -28,6 +29,7 @@ struct slot {
     _Atomic uint32_t seats;
     atomic_uint width;
     uint32_t generation;
+    const void *inputs[2];
     /* Busy nanoseconds above the low 16 bits, which count the units that have not been reported done. */
     _Atomic uint64_t tally;
 };
@@ -65,6 +67,13 @@ uint64_t weft_board_taken(void)
     return board.taken;
 }
 
+void weft_board_prefetch(unsigned seat)
+{
+    __builtin_prefetch(&board.taken);
+    __builtin_prefetch(&board.slots[0]);
+    __builtin_prefetch(&lanes_of(0)[seat], 1);
+}
+
 int weft_board_take_slot(void)
 {
     for (uint64_t taken = board.taken; ~taken;)
@@ -83,6 +92,7 @@ void weft_board_post(int index, struct weft_task *task)
 {
     struct slot *slot = &board.slots[index];
     unsigned units = task->units, width = task->width, generation = ++slot->generation;
+    memcpy(slot->inputs, task->inputs, sizeof slot->inputs);
     SET_RELAXED(slot->task, task);
     SET_RELAXED(slot->stream, task->job ? task->job->stream : NULL);
     SET_RELAXED(slot->order, task->job ? task->job->order : 0);
@@ -166,10 +176,11 @@ static void work_lane(struct shift *shift, struct lane *lane, enum claim how)
     for (unsigned first, end; claim(shift, lane, how, &first, &end); how = how == ADOPT ? CONTINUE : how) {
         if (!shift->task) {
             shift->task = RELAXED(shift->slot->task);
+            weft_task_prefetch(shift->task, shift->slot->inputs);
             if (!shift->hand->wait && !shift->hand->only)
                 weft_thread_pin(shift->hand->seat, shift->task->seats.count < board.seat_count);
             shift->began = weft_now();
-            if (!RELAXED(shift->task->began))
+            if (shift->task->is_timed && !RELAXED(shift->task->began))
                 SET_RELAXED(shift->task->began, shift->began);
         }
         struct weft_task *task = shift->task;

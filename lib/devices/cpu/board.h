@@ -23,6 +23,9 @@ void weft_board_clear(void);
 /* Bit n is set while slot n is taken. */
 uint64_t weft_board_taken(void);
 
+/* Starts to fetch, all at once, what a thread just called to the board is most likely to read in turn. */
+void weft_board_prefetch(unsigned seat);
+
 int weft_board_take_slot(void);
 
 /* Makes the task claimable. Unless the caller waits for the task, it may be gone when this returns. */

@@ -3,6 +3,7 @@
  * looks at the seats; so no task is missed. */
 #include "devices/cpu/executor.h"
 
+#include "common/trace.h"
 #include "devices/cpu/board.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/thread.h"
@@ -16,6 +17,8 @@ enum {
     SPIN_NS = 200 * 1000,      /* Several times what a sleep and a wake-up cost. */
     GUEST_SPIN_NS = 20 * 1000, /* For a thread without a seat, and before a spinning one starts to yield. */
     NAP_NS = 500 * 1000,       /* How long seat 0 is kept for an application thread that may come to wait. */
+    ERRAND_DELAY_NS = 500,     /* From sending an errand to its start, and from its end to that being seen. */
+    MAX_ERRANDS = 15,
     WORKER_STACK = 64 << 20,
 };
 
@@ -26,6 +29,8 @@ enum seat_state {
     SLEEPING,  /* Not seat 0. */
     LENT_BUSY, /* Seat 0, held by an application thread. */
     LENT_IDLE,
+    CLAIMED, /* An errand is being written. Not seat 0. */
+    ERRAND,  /* And above: this plus part of the ticket of an errand that has not been accepted yet. */
 };
 
 /* What seat 0's worker is asked to do. */
@@ -35,6 +40,13 @@ enum task_state { RUNNING, AWAITED, ENDED };
 
 struct seat {
     _Alignas(WEFT_CACHE_LINE) atomic_uint state;
+    /* An errand is a fixed share of a short task. It comes and goes in this one cache line, where the board would take
+     * a dozen transfers between cores, and so most of what a second core saves on a launch of a few microseconds. */
+    uint64_t ticket;
+    _Atomic uint64_t done_ticket;
+    unsigned first, end;
+    struct weft_task *task;
+    const void *inputs[2];
 };
 
 static struct {
@@ -114,7 +126,7 @@ static bool ring(unsigned seat)
         unsigned seen = *state;
         if (seen == VACANT)
             return seat && start_worker(seat);
-        if (seen == BUSY || seen == LENT_BUSY)
+        if (seen == BUSY || seen == LENT_BUSY || seen >= CLAIMED)
             return false;
         if (!change(state, seen, seen == LENT_IDLE ? LENT_BUSY : BUSY))
             continue;
@@ -235,8 +247,92 @@ static bool has_units_for(unsigned seat)
     return false;
 }
 
+static unsigned errand_state(uint64_t ticket)
+{
+    return ERRAND + (ticket & INT32_MAX);
+}
+
+/* Returns the errand's ticket, or 0 if the seat's worker is not spinning. */
+static uint64_t send_errand(struct seat *seat, struct weft_task *task, unsigned first, unsigned end)
+{
+    if (!change(&seat->state, SPINNING, CLAIMED))
+        return 0;
+    uint64_t ticket = ++seat->ticket;
+    seat->task = task;
+    seat->first = first;
+    seat->end = end;
+    memcpy(seat->inputs, task->inputs, sizeof seat->inputs);
+    atomic_store_explicit(&seat->state, errand_state(ticket), memory_order_release);
+    return ticket;
+}
+
+/* Returns false if the worker never came, and the errand was taken back. */
+static bool await_errand(struct seat *seat, uint64_t ticket)
+{
+    for (unsigned spins = 0; seat->done_ticket < ticket; spins++) {
+        if (seat->state == errand_state(ticket) && change(&seat->state, errand_state(ticket), BUSY))
+            return false;
+        if (spins < 1000)
+            weft_pause();
+        else
+            sched_yield();
+    }
+    return true;
+}
+
+/* Returns false, having done nothing, unless the task suits errands and the first worker is ready for one. */
+static bool run_by_errands(struct weft_task *task)
+{
+    unsigned helpers = task->width - 1, units = task->units;
+    if (!task->even_ns || !helpers || helpers > MAX_ERRANDS || weft_tracing)
+        return false;
+    /* This thread's head start is a power of two, so that the shares stay the same while the estimate wavers. */
+    unsigned lead = units * ERRAND_DELAY_NS / task->even_ns;
+    lead = lead && lead < units / 2 ? 1u << (31 - __builtin_clz(lead)) : 0;
+    unsigned share = (units - lead) / task->width, own = units - share * helpers;
+    struct seat *seats = &executor.seats[task->seats.first + 1];
+    uint64_t tickets[MAX_ERRANDS];
+    for (unsigned i = 1; i < helpers; i++)
+        __builtin_prefetch(&seats[i], 1);
+    for (unsigned i = 0; i < helpers; i++) {
+        if ((tickets[i] = send_errand(&seats[i], task, own + i * share, own + (i + 1) * share)))
+            continue;
+        if (!i)
+            return false;
+        ring(task->seats.first + 1 + i); /* For the next time. */
+    }
+    uint64_t began = weft_now();
+    task->run(task, 0, own);
+    uint64_t busy_ns = (weft_now() - began) * units / own;
+    for (unsigned i = 0; i < helpers; i++)
+        if (!tickets[i] || !await_errand(&seats[i], tickets[i]))
+            task->run(task, own + i * share, own + (i + 1) * share);
+    task->busy_ns = busy_ns;
+    return true;
+}
+
+/* Runs the errand that the seat was sent, if any, and leaves it SPINNING. Returns false if there was none to run. */
+static bool run_errand(struct seat *seat)
+{
+    unsigned seen;
+    while ((seen = seat->state) == CLAIMED)
+        spin(&seat->state, CLAIMED, NULL, SPIN_NS);
+    if (seen < ERRAND || !change(&seat->state, seen, BUSY))
+        return false;
+    struct weft_task *task = seat->task;
+    uint64_t ticket = seat->ticket;
+    weft_task_prefetch(task, seat->inputs);
+    task->run(task, seat->first, seat->end);
+    /* In this order, so that the sender's next launch finds the seat ready. */
+    seat->state = SPINNING;
+    atomic_store_explicit(&seat->done_ticket, ticket, memory_order_release);
+    return true;
+}
+
 void weft_executor_run(struct weft_task *task)
 {
+    if (run_by_errands(task))
+        return;
     int slot = task->width > 1 || task->may_grow ? weft_board_take_slot() : WEFT_NO_SLOT;
     if (slot == WEFT_NO_SLOT) {
         uint64_t began = weft_now();
@@ -264,10 +360,13 @@ static void serve(enum seat_state resting)
         while (work_once(&(struct weft_hand){.seat = self.seat}))
             continue;
         *state = SPINNING;
-        if (has_units_for(self.seat))
-            change(state, SPINNING, BUSY);
-        else if (!spin(state, SPINNING, NULL, SPIN_NS))
-            change(state, SPINNING, resting);
+        do {
+            if (has_units_for(self.seat))
+                change(state, SPINNING, BUSY);
+            else if (!spin(state, SPINNING, NULL, SPIN_NS))
+                change(state, SPINNING, resting);
+        } while (run_errand(&executor.seats[self.seat]));
+        weft_board_prefetch(self.seat);
     } while (*state == BUSY);
     weft_thread_trim_scratch();
 }
@@ -319,6 +418,7 @@ static void help_from_seat(const struct weft_wait *wait)
     atomic_uint *state = &executor.seats[0].state;
     const struct weft_hand hand = {.wait = wait};
     while (!wait->is_over(wait)) {
+        weft_board_prefetch(0);
         if (work_once(&hand))
             continue;
         *state = LENT_IDLE;

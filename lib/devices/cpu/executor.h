@@ -26,12 +26,26 @@ struct weft_task {
     /* The job that this is part of, which only a thread waiting for that job may help with. NULL lets any. */
     const struct weft_job *job;
 
-    /* Results: when the first unit was claimed, and the time spent in `run` over all threads. */
+    /* Of a short task whose units cost the same: its time on one thread. It can then be split with no board. */
+    uint32_t even_ns;
+    const void *inputs[2]; /* What `run` reads first, besides the task, so that other cores can fetch it all at once. */
+
+    bool is_timed;
+    /* Results: when the first unit was claimed (if timed), and the time spent in `run` over all threads. */
     _Atomic uint64_t began;
     uint64_t busy_ns;
     atomic_uint state;
     struct weft_task *next;
 };
+
+static inline void weft_task_prefetch(const struct weft_task *task, const void *const inputs[2])
+{
+    for (int offset = 0; offset < 256; offset += 64) {
+        __builtin_prefetch((const char *)task + offset);
+        __builtin_prefetch((const char *)inputs[0] + offset);
+    }
+    __builtin_prefetch(inputs[1]);
+}
 
 /* Idempotent. Starts no thread. */
 bool weft_executor_init(void);

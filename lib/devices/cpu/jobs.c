@@ -175,6 +175,7 @@ void weft_cpu_start(struct weft_device *device, struct weft_job *job)
                                 .work = job->work};
     }
     state->task.finish = finish_job;
+    state->task.is_timed = job->timed;
     if (!weft_executor_start(&state->task))
         job->done(job, weft_fail(CL_OUT_OF_RESOURCES, "no thread could be started"));
 }

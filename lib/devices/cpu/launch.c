@@ -14,6 +14,9 @@ enum {
     LOCAL_SLACK = 512,           /* Variants may read and rewrite this far past a local argument. */
     LONG_NS = 400 * 1000 * 1000, /* A launch this long outlasts the compiling of a better variant. */
     UNITS_PER_SEAT = 128,
+    EVEN_SHARE_NS = 25 * 1000, /* Up to this, fixed shares lose less to imbalance than stealing costs. */
+    EVEN_UNITS_PER_SEAT = 12,
+    LEAST_EVEN_SHARE_NS = 1200,
     GUESSED_UNITS_PER_SEAT = 4,
     TIMED_EVERY = 32, /* Reading the clock would double the cost of a tiny launch. */
     /* Of one instruction of one work-item: a guess for vector code, and a bound that allows for cache misses. */
@@ -226,10 +229,12 @@ void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, c
     bool may_be_long = launch->estimate_ns >= LONG_NS / 4;
     units = smaller(smaller(units, total),
                     seats.count > 1 || may_be_long ? smaller(seats.count * UNITS_PER_SEAT, WEFT_MAX_UNITS) : 1);
-    uint64_t width = smaller(smaller(launch->estimate_ns / SHARE_NS, seats.count), units);
+    uint64_t width =
+        smaller(smaller(launch->estimate_ns / (is_guess ? SHARE_NS : LEAST_EVEN_SHARE_NS), seats.count), units);
     width += !width;
     /* Equal lanes keep each cell with the same thread while the estimate wavers. */
-    launch->task = (struct weft_task){.run = may_be_long ? run_units_adaptively : run_units,
+    launch->task = (struct weft_task){.inputs = {launch->work, launch->work->arguments},
+                                      .run = may_be_long ? run_units_adaptively : run_units,
                                       .name = launch->work->info->name,
                                       .seats = seats,
                                       .units = units < total ? units / width * width : units,
@@ -242,7 +247,13 @@ void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, c
 static void record_time(const struct weft_cpu_launch *launch, uint64_t busy_ns, unsigned launches)
 {
     uint64_t each = product(busy_ns, 1000) / launch->items + 1;
-    atomic_store_explicit(&launch->variant->picoseconds_per_item, each, memory_order_relaxed);
+    /* Every core reads this cache line, so it is written only for a change that matters. */
+    uint64_t before = atomic_load_explicit(&launch->variant->picoseconds_per_item, memory_order_relaxed);
+    uint64_t raised = before + before / 8 + 1;
+    /* It rises slowly, since a new width moves data between caches, and that would look like more work. */
+    if (each < before - before / 8 || each > raised)
+        atomic_store_explicit(&launch->variant->picoseconds_per_item, each / 8 < before ? smaller(each, raised) : each,
+                              memory_order_relaxed);
     weft_variants_credit(&launch->variant->base, launch->work, busy_ns * launches);
 }
 
@@ -281,9 +292,15 @@ static cl_int run_tiny(struct weft_cpu_launch *launch)
 
 cl_int weft_launch_run(struct weft_cpu_launch *launch, struct weft_seats seats, const struct weft_job *job)
 {
-    if (launch->variant->code.cost_per_item && launch->estimate_ns < 2 * SHARE_NS)
+    if (launch->variant->code.cost_per_item && launch->estimate_ns < 2 * LEAST_EVEN_SHARE_NS)
         return run_tiny(launch);
     weft_launch_plan(launch, seats, job);
+    struct weft_task *task = &launch->task;
+    if (launch->variant->code.cost_per_item && launch->estimate_ns < (uint64_t)EVEN_SHARE_NS * task->width) {
+        task->even_ns = launch->estimate_ns;
+        task->units =
+            smaller(launch->cells[0] * launch->cells[1] * launch->cells[2], EVEN_UNITS_PER_SEAT * task->width);
+    }
     weft_executor_run(&launch->task);
     return weft_launch_conclude(launch);
 }
