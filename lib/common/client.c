@@ -43,7 +43,7 @@ static enum weft_outcome compile(const struct weft_request *request, struct weft
     return WEFT_DONE;
 }
 
-/* `identifying` is the request as the cache knows it. `request` is NULL if only the cache is to be asked. */
+/* `identifying` is the request as the cache knows it. */
 static enum weft_outcome ask(const struct weft_request *identifying, const struct weft_request *request,
                              struct weft_answer *answer, struct weft_bytes *log)
 {
@@ -58,10 +58,8 @@ static enum weft_outcome ask(const struct weft_request *identifying, const struc
 
     struct weft_reply reply;
     answer->was_cached =
-        find_in_cache(answer, &reply) || (request && weft_cache_claim(&answer->entry) && find_in_cache(answer, &reply));
-    enum weft_outcome outcome = answer->was_cached ? WEFT_DONE
-                                : request          ? compile(request, answer, &reply, log)
-                                                   : WEFT_REFUSED;
+        find_in_cache(answer, &reply) || (weft_cache_claim(&answer->entry) && find_in_cache(answer, &reply));
+    enum weft_outcome outcome = answer->was_cached ? WEFT_DONE : compile(request, answer, &reply, log);
     if (outcome != WEFT_DONE)
         return outcome;
     weft_bytes_append(log, reply.log.data, reply.log.size);
@@ -91,7 +89,7 @@ enum weft_outcome weft_ask_for_code(const struct weft_variant_request *variant, 
         struct weft_request identifying = request;
         identifying.inputs =
             (struct weft_input[]){{WEFT_INPUT_IR, NULL, {(const char *)digests, sizeof digests}}, inputs[1], inputs[2]};
-        outcome = ask(&identifying, variant->only_if_cached ? NULL : &request, answer, log);
+        outcome = ask(&identifying, &request, answer, log);
     }
     weft_bytes_free(&kernel);
     return outcome;

@@ -11,14 +11,13 @@ struct weft_variant_request {
     const struct weft_module *module;
     const struct weft_kernel_info *kernel; /* One of the module's. */
     const struct weft_variant_spec *spec;
-    bool wants_remarks;  /* They go to the log. */
-    bool only_if_cached; /* Fail quickly, with an empty log, in place of compiling. */
+    bool wants_remarks; /* They go to the log. */
 };
 
 struct weft_loaded_variant {
     const struct weft_cpu_variant *variant;
     bool was_cached;
-    struct weft_library *library;
+    void *library;
     int file; /* Kept open for debuggers, or -1. */
 };
 

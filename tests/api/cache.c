@@ -148,6 +148,20 @@ TEST(damaged_or_exposed_entries_are_made_again)
     }
 }
 
+static void empty(const char *path)
+{
+    assert_int_equal(truncate(path, 0), 0);
+}
+
+TEST(damage_does_not_reach_a_kernel_that_is_loaded)
+{
+    cl_program program = build_program(KERNEL_GIVING("4"), NULL);
+    OK(clRetainProgram(program));
+    assert_int_equal(result_of(program), 4);
+    assert_true(visit_entries(empty) >= 2);
+    assert_int_equal(result_of(program), 4);
+}
+
 TEST(a_folder_that_others_can_write_is_not_used)
 {
     check(KERNEL_GIVING("6"), NULL, 6, true);
@@ -236,6 +250,7 @@ int main(int argc, char **argv)
         CACHE_TEST(a_file_that_was_only_asked_about_counts),
         CACHE_TEST(the_time_is_never_stale),
         CACHE_TEST(damaged_or_exposed_entries_are_made_again),
+        CACHE_TEST(damage_does_not_reach_a_kernel_that_is_loaded),
         CACHE_TEST(a_folder_that_others_can_write_is_not_used),
         CACHE_TEST(a_missing_or_full_cache_only_costs_time),
         CACHE_TEST(many_processes_compile_a_program_once),

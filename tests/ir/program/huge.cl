@@ -1,5 +1,5 @@
 // Long blocks are cut up, and a first launch does not wait for the best register allocator.
-// RUN: weftc %s --effort quick --remarks --verify --emit ir -o %t/quick.ll 2>&1 | FileCheck %s
+// RUN: weftc %s --effort quick --remarks --passes bound-code-generation -o %t/quick.ll 2>&1 | FileCheck %s
 // RUN: awk '/^[^ ]/ { run = 0 } /^ / && ++run > 1100 { exit 1 }' %t/quick.ll
 // CHECK: gets the simplest code generator
 
