@@ -167,6 +167,22 @@ bool may_alias(LLVMValueRef access, LLVMValueRef other)
     return !excludes(access, other) && !excludes(other, access);
 }
 
+void mark_repeatable_stores(LLVMValueRef region)
+{
+    struct weft_list scopes = {0}, loads = {0}; /* One load from each scope. */
+    FOR_EACH_INSTRUCTION_IN (load, region)
+        if (opcode_of(load) == LLVMLoad && !is_pure(load) &&
+            weft_list_include(&scopes, get_metadata(load, "alias.scope")))
+            weft_list_add(&loads, load);
+    FOR_EACH_INSTRUCTION_IN (store, region) {
+        bool is_repeatable = opcode_of(store) == LLVMStore && is_plain_access(store) && !is_marked_private(store);
+        FOR_EACH (LLVMValueRef, load, loads)
+            is_repeatable = is_repeatable && !may_alias(store, load);
+        if (is_repeatable)
+            set_metadata(store, "weft.repeatable", NULL);
+    }
+}
+
 void copy_alias_marks(LLVMValueRef from, LLVMValueRef to)
 {
     static const char *const kinds[] = {"alias.scope", "noalias"};

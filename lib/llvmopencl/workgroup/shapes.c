@@ -147,11 +147,17 @@ static bool visit_block(struct weft_shapes *shapes, struct weft_block *block)
     return changed | visit_branch(shapes, block, follows_effect);
 }
 
-/* A loop's end, or a counter that sweeps past the ids, splits nearly every tile at some point: after much work. */
+/* A loop's end, a counter that sweeps past the ids, or an index that sweeps over rows, splits nearly every tile at some
+ * point: after much work. */
 static bool is_bound_to_split(const struct weft_shapes *trial, LLVMValueRef value)
 {
     const struct weft_block *block = block_of(trial->flow, value);
-    if (opcode_of(value) != LLVMICmp || !block->loop || !shape_of(trial, value).is_guess)
+    if (!block->loop || !shape_of(trial, value).is_guess)
+        return false;
+    int64_t period = 0;
+    if (is_division(value))
+        return !is_constant_int(operand(value, 1), &period) || period % tile_width(trial->tile);
+    if (opcode_of(value) != LLVMICmp)
         return false;
     LLVMValueRef bound = operand(value, is_strided(shape_of(trial, operand(value, 0))));
     if (LLVMIsAInstruction(bound) && block_of(trial->flow, bound)->loop)

@@ -1,4 +1,5 @@
 /* widen: makes each region run every work-item, a tile at a time. */
+#include "llvmopencl/workgroup/aliases.h"
 #include "llvmopencl/workgroup/runs.h"
 #include "llvmopencl/workgroup/tiling.h"
 #include "llvmopencl/workgroup/widener.h"
@@ -182,6 +183,7 @@ static void widen_region(LLVMValueRef region)
         return;
     }
     struct job job = {.region = region, .flow = read_flow(region)};
+    mark_repeatable_stores(region);
     job.tile = choose_tile(region, job.flow);
     note_tile(region, job.tile);
     LLVMValueRef looped = declare_like(region, "weft.tiles");
