@@ -96,16 +96,15 @@ bool weft_find_compiler(struct weft_digest *identity, struct weft_bytes *log)
 struct launch {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
-    int error;
 };
 
+/* Its exit status is an error number. Valgrind and emulators give it a copy of memory, so it cannot answer there. */
 static int run_launcher(void *argument)
 {
     struct launch *launch = argument;
     pid_t process;
-    launch->error = posix_spawn(&process, compiler_path, &launch->actions, &launch->attributes,
-                                (char *[]){"weftc", "--serve", NULL}, (char *[]){NULL});
-    return 0;
+    return posix_spawn(&process, compiler_path, &launch->actions, &launch->attributes,
+                       (char *[]){"weftc", "--serve", NULL}, (char *[]){NULL});
 }
 
 /* clone() under the name that sanitizers leave alone. They would take it for a fork. */
@@ -122,15 +121,16 @@ static int spawn_orphan(struct launch *launch)
     sigset_t all, previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    launch->error = ECHILD;
     pid_t launcher = __clone(run_launcher, stack + LAUNCHER_STACK_SIZE, CLONE_VM | CLONE_VFORK, launch);
-    if (launcher < 0)
-        launch->error = errno;
-    else
-        waitpid(launcher, NULL, __WCLONE);
+    /* QEMU's user mode makes only ordinary children. */
+    if (launcher < 0 && errno == EINVAL)
+        launcher = __clone(run_launcher, stack + LAUNCHER_STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
+    int error = launcher < 0 ? errno : 0, status;
+    if (launcher > 0 && waitpid(launcher, &status, __WALL) == launcher && WIFEXITED(status))
+        error = WEXITSTATUS(status);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     munmap(stack, LAUNCHER_STACK_SIZE);
-    return launch->error;
+    return error;
 }
 
 /* Returns an error number. A group of its own keeps the terminal's signals from it. */
