@@ -14,6 +14,7 @@ enum {
     REORDER_WINDOW = 80, /* Operations among which the processor finds independent ones. */
     TILE_OVERHEAD = 6,
     CACHE_MISS = 10,
+    CARRIED_SPILL = 7, /* A load and a store in each iteration, and the moves that come with them. */
     GATHER_LATENCY = 50,
     MISPREDICTION = 12,
     SHORT_LIFE = 4, /* In instructions. A value that is used so soon is not the one to be spilled. */
@@ -26,7 +27,8 @@ struct note {
 
 /* One loop's own blocks, or the blocks outside all loops. */
 struct level {
-    double operations, longest_chain, recurrence, inner_time, live_registers;
+    double operations, longest_chain, recurrence, inner_time;
+    double live_registers, most_registers, carried_registers;
 };
 
 struct model {
@@ -204,6 +206,12 @@ static double registers_of(const struct model *model, LLVMValueRef value)
     return copies_of(model, value) * registers_for(model, LLVMTypeOf(value));
 }
 
+static double share_spilled(double live)
+{
+    double excess = live - (ir.unit->cpu.vector_registers - 1);
+    return excess > 0 ? excess / live : 0;
+}
+
 static void add_costs(struct model *model, const struct weft_block *block, double *freed)
 {
     const struct weft_turn *turn = &model->shapes->turns[block->index];
@@ -216,18 +224,23 @@ static void add_costs(struct model *model, const struct weft_block *block, doubl
         double own = registers_of(model, instruction);
         freed[note->last_use] += own;
         level->live_registers += own - freed[note->position];
-        double excess = level->live_registers - (ir.unit->cpu.vector_registers - 2);
+        level->most_registers = fmax(level->most_registers, level->live_registers);
+        if (LLVMIsAPHINode(instruction) && is_header(block)) {
+            level->carried_registers += own;
+            own = 0;
+        }
         double spills =
-            excess > 0 ? (note->last_use - note->position > SHORT_LIFE ? 2.5 : 1) * own * excess / level->live_registers
-                       : 0;
+            (note->last_use - note->position > SHORT_LIFE ? 2.5 : 1) * own * share_spilled(level->live_registers);
         level->operations += !block->is_rare * waste * (cost_of(model, instruction, turn) + spills);
     }
 }
 
 static double time_of(const struct level *level)
 {
-    double overlapped = level->longest_chain * fmin(1, level->operations / REORDER_WINDOW);
-    return fmax(fmax(level->operations / OPERATIONS_PER_CYCLE, level->recurrence), overlapped) + level->inner_time;
+    double operations =
+        level->operations + CARRIED_SPILL * level->carried_registers * share_spilled(level->most_registers);
+    double overlapped = level->longest_chain * fmin(1, operations / REORDER_WINDOW);
+    return fmax(fmax(operations / OPERATIONS_PER_CYCLE, level->recurrence), overlapped) + level->inner_time;
 }
 
 double estimate_time(const struct weft_shapes *shapes)
