@@ -30,7 +30,7 @@ struct weft_input {
 };
 
 /* Either a program binary of some enum weft_module_kind, or one of these. */
-enum { WEFT_PRODUCT_CPU_CODE = 8 };
+enum { WEFT_PRODUCT_CPU_CODE = 8, WEFT_PRODUCT_PTX };
 
 /* A NULL text counts as empty. */
 struct weft_request {

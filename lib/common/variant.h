@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { WEFT_MAX_KNOWN_WORDS = 64 };
+enum { WEFT_MAX_KNOWN_WORDS = 64, WEFT_WIDEST_ACCESS = 16 };
 
 /* The largest range end and buffer size that count as small. The slack covers lanes past the last work-item. */
 #define WEFT_SMALL_LIMIT ((UINT64_C(1) << 31) - (UINT64_C(1) << 24))
@@ -15,7 +15,8 @@ enum weft_assumption {
     WEFT_ASSUME_SMALL_BUFFERS = 1 << 2, /* Each pointer argument is null or in an allocation known to be that small. */
     /* No pointer argument that the kernel may write through overlaps another pointer argument. */
     WEFT_ASSUME_DISJOINT_BUFFERS = 1 << 3,
-    WEFT_ASSUME_UNIFORM_GROUPS = 1 << 4, /* The local size equals the enqueued local size. */
+    WEFT_ASSUME_UNIFORM_GROUPS = 1 << 4,  /* The local size equals the enqueued local size. */
+    WEFT_ASSUME_ALIGNED_BUFFERS = 1 << 5, /* GPU: each pointer argument is a multiple of WEFT_WIDEST_ACCESS. */
 };
 
 enum weft_effort {

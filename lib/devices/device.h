@@ -99,3 +99,7 @@ struct weft_device {
 
 /* Adds a CPU device. The first call reads the affinity mask and the quota; threads start when there is work. */
 cl_int weft_cpu_open(bool own_memory, struct weft_device **device);
+
+/* One of NVIDIA's GPUs, or NULL past the last. The first call opens their driver. A GPU needs a CPU device to have been
+ * added, whose threads move pageable memory. */
+struct weft_device *weft_gpu_open(unsigned index);

@@ -54,8 +54,9 @@ struct weft_stream {
 struct weft_job {
     const struct weft_work *work;
     struct weft_stream *stream;
-    uint64_t order; /* Rises with each job of the stream. */
-    bool timed;     /* Whether the driver must fill in the two times, by weft_now(). */
+    uint64_t order;  /* Rises with each job of the stream. */
+    bool is_watched; /* Something may wait for it alone, so its end should not be told late. */
+    bool timed;      /* Whether the driver must fill in the two times, by weft_now(). */
     /* It starts from its own enqueue call, so the driver may hold it briefly for a wait or a flush. */
     bool may_linger;
     uint64_t started, ended;

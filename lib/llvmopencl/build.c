@@ -1,6 +1,7 @@
 #include "llvmopencl/build.h"
 
 #include "llvmopencl/cpu/cpu.h"
+#include "llvmopencl/gpu/gpu.h"
 #include "llvmopencl/passes.h"
 #include "llvmopencl/program/program.h"
 
@@ -95,12 +96,12 @@ static bool open_variant(struct weft_unit *unit, const struct weft_request *requ
     return !LLVMGetBitcodeModuleInContext2(unit->context, view(ir->data), &unit->module);
 }
 
-static bool make_cpu_code(struct weft_unit *unit, const struct weft_request *request, struct weft_bytes *product)
+static bool make_code(struct weft_unit *unit, const struct weft_request *request, struct weft_bytes *product)
 {
-    bool succeeded = weft_select_cpu(unit, request->target);
-    for (const struct weft_stage *stage = weft_cpu_stages; succeeded && stage->name; stage++)
+    bool succeeded = weft_select_target(unit, request->target);
+    for (const struct weft_stage *stage = weft_stages_of(unit); succeeded && stage->name; stage++)
         succeeded = weft_unit_run_passes(unit, stage->passes);
-    return succeeded && weft_generate_shared_object(unit, product);
+    return succeeded && (unit->for_gpu ? weft_generate_ptx(unit, product) : weft_generate_shared_object(unit, product));
 }
 
 bool weft_make_product(struct weft_unit *unit, const struct weft_request *request, struct weft_influences *influences,
@@ -110,7 +111,7 @@ bool weft_make_product(struct weft_unit *unit, const struct weft_request *reques
     if (request->product <= WEFT_MODULE_EXECUTABLE)
         return weft_build_module(unit, request, influences) && weft_write_binary(unit, request, product);
     struct weft_kernel_info kernel = {0};
-    bool succeeded = open_variant(unit, request, &kernel) && make_cpu_code(unit, request, product);
+    bool succeeded = open_variant(unit, request, &kernel) && make_code(unit, request, product);
     unit->kernel = NULL;
     weft_kernel_info_free(&kernel);
     return succeeded;

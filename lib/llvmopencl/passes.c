@@ -1,8 +1,10 @@
 #include "llvmopencl/passes.h"
 
 #include "llvmopencl/cpu/cpu.h"
+#include "llvmopencl/gpu/gpu.h"
 #include "llvmopencl/library/library.h"
 #include "llvmopencl/lower/lower.h"
+#include "llvmopencl/machine.h"
 #include "llvmopencl/program/program.h"
 #include "llvmopencl/workgroup/workgroup.h"
 
@@ -15,12 +17,17 @@ const struct weft_pass weft_program_passes[] = {
 };
 
 const struct weft_pass weft_lowering_passes[] = {
-    {"select-kernel", weft_select_kernel}, {"lower-atomics", weft_lower_atomics}, {"lower-printf", weft_lower_printf},
-    {"lower-traps", weft_lower_traps},     {"link-builtins", weft_link_builtins}, {0},
+    {"select-kernel", weft_select_kernel},
+    {"lower-atomics", weft_lower_atomics},
+    {"lower-printf", weft_lower_printf},
+    {"lower-traps", weft_lower_traps},
+    {"converge-warps", weft_converge_warps},
+    {"link-builtins", weft_link_builtins},
+    {0},
 };
 
 static const struct weft_pass cpu_entry_passes[] = {
-    {"retarget-cpu", weft_retarget_cpu},
+    {"retarget-cpu", weft_retarget},
     {"mark-variables", weft_mark_variables},
     {0},
 };
@@ -39,3 +46,19 @@ const struct weft_stage weft_cpu_stages[] = {
     {"finish-cpu", cpu_final_passes},
     {0},
 };
+
+const struct weft_stage weft_gpu_stages[] = {
+    {"lower", weft_lowering_passes},
+    {"grid", weft_gpu_passes},
+    {0},
+};
+
+bool weft_select_target(struct weft_unit *unit, const char *name)
+{
+    return weft_is_gpu_target(name) ? weft_select_gpu(unit, name) : weft_select_cpu(unit, name);
+}
+
+const struct weft_stage *weft_stages_of(const struct weft_unit *unit)
+{
+    return unit->for_gpu ? weft_gpu_stages : weft_cpu_stages;
+}

@@ -14,5 +14,9 @@ struct weft_stage {
     const struct weft_pass *passes;
 };
 
-/* From an executable's portable IR to IR that is ready for the CPU's code generator. A null name ends them. */
-extern const struct weft_stage weft_cpu_stages[];
+/* From an executable's portable IR to IR that is ready for a code generator. A null name ends them. */
+extern const struct weft_stage weft_cpu_stages[], weft_gpu_stages[];
+
+/* Gives the unit its machine: a GPU for a name such as sm_90, and otherwise a CPU. */
+bool weft_select_target(struct weft_unit *unit, const char *name);
+const struct weft_stage *weft_stages_of(const struct weft_unit *unit);

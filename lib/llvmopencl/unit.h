@@ -21,7 +21,8 @@ struct weft_unit {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMTargetMachineRef machine;
-    struct weft_cpu_traits cpu;
+    bool for_gpu;
+    struct weft_cpu_traits cpu;            /* For a GPU, only the sub-group size and has_fma. */
     const struct weft_kernel_info *kernel; /* The kernel being compiled: the module's function of this name. */
     struct weft_variant_spec spec;
     struct weft_bytes log; /* Errors, warnings and remarks. */

@@ -7,7 +7,7 @@ foreach(source IN LISTS sources)
     target_link_libraries(test_${name} PRIVATE weft_test_support)
     target_compile_definitions(test_${name} PRIVATE WEFT_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
     add_test(NAME api/${name} COMMAND test_${name})
-    set_tests_properties(api/${name} PROPERTIES TIMEOUT 300)
+    set_tests_properties(api/${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
     weft_use_this_build(api/${name})
 endforeach()
 

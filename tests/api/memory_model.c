@@ -54,18 +54,27 @@ static unsigned char *bytes_of(struct range range)
     return range.root->bytes + range.origin + range.offset;
 }
 
+/* Devices may share the host's memory, as with WEFT_DEVICES=cpu,cpu,gpu. */
+static int bit_of(int memory)
+{
+    cl_bool is_host;
+    OK(clGetDeviceInfo(devices[memory], CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_host, &is_host, NULL));
+    return 1 << (is_host ? HOST : memory);
+}
+
 static void model_read(struct range range, int memory)
 {
+    int bit = bit_of(memory);
     unsigned char *holders = range.root->holders + range.origin + range.offset;
     for (size_t i = 0; i < range.size; i++) {
-        expected_moves += !(holders[i] & 1 << memory);
-        holders[i] |= 1 << memory;
+        expected_moves += !(holders[i] & bit);
+        holders[i] |= bit;
     }
 }
 
 static void model_write(struct range range, int memory)
 {
-    memset(range.root->holders + range.origin + range.offset, 1 << memory, range.size);
+    memset(range.root->holders + range.origin + range.offset, bit_of(memory), range.size);
 }
 
 static void model_update(struct range range, int memory)
@@ -429,7 +438,9 @@ TEST(threads_migrate_parts_of_one_buffer_at_once)
     for (size_t i = 0; i < sizeof bytes; i++)
         wrong += bytes[i] != ((i + 1) % SHARE_SIZE ? (i / SHARE_SIZE + 1) * SHARE_ROUNDS : 0);
     assert_int_equal(wrong, 0);
-    expected_moves += (size_t)SHARERS * SHARE_ROUNDS * (SHARE_SIZE - 1);
+    for (int round = 0; round < SHARE_ROUNDS; round++)
+        if (bit_of(round % MEMORIES) != bit_of((round + 1) % MEMORIES))
+            expected_moves += (size_t)SHARERS * (SHARE_SIZE - 1);
     check_moves();
     OK(clReleaseMemObject(whole));
 }

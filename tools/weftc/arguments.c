@@ -28,10 +28,12 @@ static const char usage[] =
     "\n"
     "What machine code is made for:\n"
     "  --kernel NAME         one kernel in place of all\n"
-    "  --target NAME         native (the default), avx512, avx2, sse4, sse2, or a CPU as LLVM names it\n"
+    "  --target NAME         native (the default), avx512, avx2, sse4, sse2, a CPU as LLVM names it,\n"
+    "                        or a GPU such as sm_90, whose assembly is PTX\n"
     "  --effort LEVEL        quick, as for a first launch; full (the default), as for a hot kernel; or scalar\n"
     "  --local-size X[,Y,Z]  and --global-size: the sizes of the launch\n"
-    "  --assume LIST         any of zero-offset, small-range, small-buffers, disjoint-buffers, uniform-groups; or all\n"
+    "  --assume LIST         any of zero-offset, small-range, small-buffers, disjoint-buffers, uniform-groups,\n"
+    "                        aligned-buffers; or all\n"
     "  --known OFFSET=VALUE  four bytes of the argument block; --emit info shows the offsets\n"
     "\n"
     "For work on the compiler; a FILE may also be LLVM IR that ends in .ll:\n"
@@ -49,8 +51,8 @@ static const char usage[] =
 static const char *const output_names[] = {"", "binary", "info", "portable", "ir", "asm", "so", "none", NULL};
 static const char *const effort_names[] = {"quick", "full", "scalar", NULL};
 /* In the order of their bits. */
-static const char *const assumption_names[] = {
-    "zero-offset", "small-range", "small-buffers", "disjoint-buffers", "uniform-groups", "all", NULL};
+static const char *const assumption_names[] = {"zero-offset",    "small-range",     "small-buffers", "disjoint-buffers",
+                                               "uniform-groups", "aligned-buffers", "all",           NULL};
 
 struct cursor {
     char **word, **end;

@@ -2,6 +2,9 @@
 #include "common/extensions.h"
 #include "llvmopencl/build.h"
 #include "llvmopencl/cpu/cpu.h"
+#include "llvmopencl/gpu/gpu.h"
+#include "llvmopencl/machine.h"
+#include "llvmopencl/passes.h"
 #include "llvmopencl/program/program.h"
 #include "pipeline.h"
 
@@ -9,6 +12,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <llvm-c/IRReader.h>
+#include <llvm-c/Linker.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +25,7 @@ struct job {
     struct weft_request request;
     struct weft_program_info program;
     struct weft_bytes output;
+    LLVMModuleRef earlier_kernels; /* For PTX. */
 };
 
 static bool is_spirv(struct weft_span data)
@@ -72,7 +77,7 @@ static bool build(struct job *job)
     job->request = (struct weft_request){
         .product = arguments->module_kind,
         .wants_remarks = arguments->wants_remarks,
-        .family = WEFT_ON_CPU,
+        .family = weft_is_gpu_target(arguments->target) ? WEFT_ON_GPU : WEFT_ON_CPU,
         .options = weft_bytes_text(&arguments->build_options),
         .folder = folder ? folder : "",
         .debug_path = "",
@@ -118,6 +123,16 @@ static void describe_program(const struct weft_program_info *program, struct wef
                           program->variables[i].offset, program->variables[i].size);
 }
 
+/* The assembler takes one module to a file, so the kernels are put together before code is made for the last. */
+static bool gather_ptx(struct job *job, bool is_last)
+{
+    struct weft_unit *unit = &job->unit;
+    if (job->earlier_kernels && LLVMLinkModules2(unit->module, job->earlier_kernels))
+        return false;
+    job->earlier_kernels = is_last ? NULL : LLVMCloneModule(unit->module);
+    return !is_last || weft_generate_code(unit, LLVMAssemblyFile, &job->output);
+}
+
 /* `kernel` is NULL for passes that need none. */
 static bool compile_kernel(struct job *job, const struct weft_kernel_info *kernel, bool keeps_program)
 {
@@ -127,9 +142,11 @@ static bool compile_kernel(struct job *job, const struct weft_kernel_info *kerne
         unit->module = LLVMCloneModule(program);
     unit->kernel = kernel;
     unit->spec = job->arguments->spec;
-    bool succeeded = weft_select_cpu(unit, job->arguments->target) && weftc_run_pipeline(unit, job->arguments);
+    bool succeeded = weft_select_target(unit, job->arguments->target) && weftc_run_pipeline(unit, job->arguments);
     if (succeeded && job->arguments->output == WEFTC_IR)
         weftc_put_ir(unit, &job->output);
+    else if (succeeded && job->arguments->output == WEFTC_ASSEMBLY && unit->for_gpu)
+        succeeded = gather_ptx(job, !keeps_program);
     else if (succeeded && job->arguments->output == WEFTC_ASSEMBLY)
         succeeded = weft_generate_code(unit, LLVMAssemblyFile, &job->output);
     else if (succeeded && job->arguments->output == WEFTC_SHARED_OBJECT)
@@ -147,6 +164,8 @@ static bool compile_kernels(struct job *job)
 {
     const struct weftc_arguments *arguments = job->arguments;
     const struct weft_program_info *program = &job->program;
+    if (arguments->output == WEFTC_SHARED_OBJECT && weft_is_gpu_target(arguments->target))
+        return weft_unit_error(&job->unit, "a GPU has no shared objects: use --emit asm");
     if (arguments->kernel) {
         const struct weft_kernel_info *kernel = weft_find_kernel(program, arguments->kernel);
         kernel = kernel ? kernel : weft_find_internal_kernel(program, arguments->kernel);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const struct weft_stage program_stages[] = {{"program", weft_program_passes}, {0}};
-static const struct weft_stage *const stage_lists[] = {program_stages, weft_cpu_stages, NULL};
+static const struct weft_stage *const stage_lists[] = {program_stages, weft_cpu_stages, weft_gpu_stages, NULL};
 
 int weftc_list_passes(void)
 {
@@ -76,7 +76,7 @@ bool weftc_run_pipeline(struct weft_unit *unit, const struct weftc_arguments *ar
     if (arguments->passes)
         return run_list(unit, arguments);
     const char *last = arguments->stop_after ? arguments->stop_after : "";
-    for (const struct weft_stage *stage = weft_cpu_stages; stage->name; stage++) {
+    for (const struct weft_stage *stage = weft_stages_of(unit); stage->name; stage++) {
         for (const struct weft_pass *pass = stage->passes; pass->name; pass++) {
             if (!run_pass(unit, arguments, pass))
                 return false;

@@ -3,7 +3,7 @@
 #include "common/extensions.h"
 #include "common/settings.h"
 
-enum device_word { CPU, CPU_WITH_OWN_MEMORY };
+enum device_word { CPU, CPU_WITH_OWN_MEMORY, EVERY_GPU };
 
 static struct {
     struct weft_lock lock;
@@ -11,33 +11,72 @@ static struct {
     enum device_word wanted[WEFT_MAX_DEVICES];
     struct _cl_device_id devices[WEFT_MAX_DEVICES]; /* Each is opened when first asked for. */
     cl_uint count;
+    struct _cl_device_id gpus[WEFT_MAX_DEVICES];
+    struct weft_device *host; /* For the GPUs' host work. */
 } roots;
 
 static void read_wanted_devices(void)
 {
-    static const char *const words[] = {[CPU] = "cpu", [CPU_WITH_OWN_MEMORY] = "cpu:own-memory", NULL};
+    static const char *const words[] = {
+        [CPU] = "cpu", [CPU_WITH_OWN_MEMORY] = "cpu:own-memory", [EVERY_GPU] = "gpu", NULL};
     const char *list = weft_setting(WEFT_SETTING_DEVICES);
     for (int word; list && (word = weft_next_word(&list, words)) != WEFT_NO_MORE_WORDS;) {
         if (word == WEFT_UNKNOWN_WORD || roots.count == WEFT_MAX_DEVICES) {
-            weft_setting_refuse(WEFT_SETTING_DEVICES, "a list of up to 64 of these: cpu cpu:own-memory");
+            weft_setting_refuse(WEFT_SETTING_DEVICES, "a list of up to 64 of these: cpu cpu:own-memory gpu");
             roots.count = 0;
             break;
         }
         roots.wanted[roots.count++] = word;
     }
-    if (!roots.count)
+    if (!roots.count) {
         roots.wanted[roots.count++] = CPU;
+        roots.wanted[roots.count++] = EVERY_GPU;
+    }
     roots.is_read = true;
 }
 
-static cl_int open_root(cl_uint index)
+static cl_int add_cpu(cl_uint index, cl_device_id *devices, cl_uint *count)
 {
     cl_device_id device = &roots.devices[index];
-    if (device->driver)
-        return CL_SUCCESS;
-    cl_int error = weft_cpu_open(roots.wanted[index] == CPU_WITH_OWN_MEMORY, &device->driver);
-    if (!error)
+    if (!device->driver) {
+        cl_int error = weft_cpu_open(roots.wanted[index] == CPU_WITH_OWN_MEMORY, &device->driver);
+        if (error)
+            return error;
         weft_object_init(&device->object, WEFT_DEVICE, NULL);
+    }
+    devices[(*count)++] = device;
+    return CL_SUCCESS;
+}
+
+static cl_int add_gpus(cl_uint limit, cl_device_id *devices, cl_uint *count)
+{
+    struct weft_device *driver;
+    for (cl_uint i = 0; i < limit && *count < WEFT_MAX_DEVICES && (driver = weft_gpu_open(i)); i++) {
+        cl_int error = roots.host ? CL_SUCCESS : weft_cpu_open(false, &roots.host);
+        if (error)
+            return error;
+        if (!roots.gpus[i].driver) {
+            roots.gpus[i].driver = driver;
+            weft_object_init(&roots.gpus[i].object, WEFT_DEVICE, NULL);
+        }
+        devices[(*count)++] = &roots.gpus[i];
+    }
+    return CL_SUCCESS;
+}
+
+/* The default device is the first that exists. */
+static cl_int add_devices(cl_device_type type, cl_device_id *devices, cl_uint *count)
+{
+    cl_int error = CL_SUCCESS;
+    bool has_gpus = false;
+    for (cl_uint i = 0; i < roots.count && *count < WEFT_MAX_DEVICES && !error; i++) {
+        bool needs_default = type & CL_DEVICE_TYPE_DEFAULT && !*count;
+        if (roots.wanted[i] != EVERY_GPU && (type & CL_DEVICE_TYPE_CPU || needs_default))
+            error = add_cpu(i, devices, count);
+        else if (roots.wanted[i] == EVERY_GPU && !has_gpus)
+            error = add_gpus(type & CL_DEVICE_TYPE_GPU ? WEFT_MAX_DEVICES : needs_default, devices, count);
+        has_gpus |= roots.wanted[i] == EVERY_GPU;
+    }
     return error;
 }
 
@@ -53,20 +92,17 @@ cl_int weft_find_devices(cl_device_type type, cl_device_id *devices, cl_uint *co
     *count = 0;
     if (type != CL_DEVICE_TYPE_ALL && (!type || type & ~known))
         return weft_fail(CL_INVALID_DEVICE_TYPE, "0x%lx is not a set of device types", (unsigned long)type);
-    cl_int error = CL_SUCCESS;
     weft_lock(&roots.lock);
     if (!roots.is_read)
         read_wanted_devices();
-    for (cl_uint i = 0; i < roots.count && !error; i++)
-        if (type & (CL_DEVICE_TYPE_CPU | (i ? 0 : CL_DEVICE_TYPE_DEFAULT)) && !(error = open_root(i)))
-            devices[(*count)++] = &roots.devices[i];
+    cl_int error = add_devices(type, devices, count);
     weft_unlock(&roots.lock);
     return error || *count ? error : CL_DEVICE_NOT_FOUND;
 }
 
 struct weft_device *weft_host_device(cl_device_id device)
 {
-    return device->driver;
+    return device->driver->family == WEFT_ON_CPU ? device->driver : roots.host;
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id *devices,

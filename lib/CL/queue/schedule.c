@@ -114,7 +114,8 @@ static void start_command(cl_event event)
         end_command(event, status);
         return;
     }
-    event->status = CL_RUNNING;
+    /* A streamed command may be behind others that have not ended, and its driver does not tell when it begins. */
+    event->status = event->is_streamed ? CL_SUBMITTED : CL_RUNNING;
     if (event->callbacks) {
         weft_lock(&event->queue->lock);
         weft_event_defer_callbacks(event);
@@ -215,7 +216,7 @@ static cl_int schedule(cl_event event, struct weft_command *command, const struc
 {
     enum weft_work_kind kind = command->work.kind;
     event->command = command;
-    event->is_seen = how->event || how->blocking;
+    event->job.is_watched = event->is_seen = how->event || how->blocking;
     event->is_streamed = command->device->streams_keep_order && kind != WEFT_WORK_NONE && kind != WEFT_WORK_HOST &&
                          !weft_needs_content_size(command->accesses, command->access_count);
     event->waits_for_all = command->waits_for_all && !weft_queue_is_in_order(event->queue);

@@ -112,6 +112,8 @@ void weft_llvm_remap_spaces(LLVMModuleRef handle, const unsigned *spaces)
         if (GlobalObject *fresh =
                 function ? remapper.replace(*function) : remapper.replace(*cast<GlobalVariable>(old))) {
             fresh->takeName(old);
+            if (function)
+                cast<Function>(fresh)->updateAfterNameChange(); /* It may be an intrinsic. */
             fresh->setComdat(old->getComdat());
             fresh->copyMetadata(old, 0);
             old->clearMetadata();

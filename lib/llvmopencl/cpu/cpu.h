@@ -7,14 +7,10 @@
  * The unit's spec and kernel decide how hard the code generator works. */
 bool weft_select_cpu(struct weft_unit *unit, const char *name);
 
-/* Changes a spir64 module's triple, data layout and calling conventions to the machine's. */
-bool weft_retarget_cpu(struct weft_unit *unit);
-
 /* Keeps the time for code generation near-linear in the size of the code. */
 bool weft_bound_code_generation(struct weft_unit *unit);
 
-/* These append to `output`. */
-bool weft_generate_code(struct weft_unit *unit, LLVMCodeGenFileType type, struct weft_bytes *output);
+/* Appends to `output`. */
 bool weft_generate_shared_object(struct weft_unit *unit, struct weft_bytes *output);
 
 /* For kernels that are built for debugging. Variables are marked before anything is optimised, and marked again after

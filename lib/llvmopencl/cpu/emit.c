@@ -1,6 +1,7 @@
 /* Code generation and linking. No file is written, and no library is needed until the result is loaded. */
 #include "llvmopencl/bindings/bindings.h"
 #include "llvmopencl/cpu/cpu.h"
+#include "llvmopencl/machine.h"
 
 #include <errno.h>
 #include <llvm-c/Object.h>
@@ -37,27 +38,6 @@ static struct memory_file create_file(struct weft_span contents)
     return file;
 }
 
-static bool emit(struct weft_unit *unit, LLVMModuleRef module, LLVMCodeGenFileType type, struct weft_bytes *output)
-{
-    char *error = NULL;
-    LLVMMemoryBufferRef buffer = NULL;
-    if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, module, type, &error, &buffer))
-        weft_unit_error(unit, "%s", error);
-    else
-        weft_bytes_append(output, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-    LLVMDisposeMemoryBuffer(buffer);
-    LLVMDisposeMessage(error);
-    return !unit->has_failed && !output->failed;
-}
-
-bool weft_generate_code(struct weft_unit *unit, LLVMCodeGenFileType type, struct weft_bytes *output)
-{
-    double start = weft_unit_clock();
-    bool succeeded = emit(unit, unit->module, type, output);
-    weft_unit_log_time(unit, "code generation", start);
-    return succeeded;
-}
-
 /* `extra` holds the inputs and any further options. */
 static bool run_linker(struct weft_unit *unit, const char *const *extra, size_t extra_count, struct weft_bytes *output)
 {
@@ -88,7 +68,7 @@ static bool make_stand_in(struct weft_unit *unit, struct library *library)
     LLVMModuleRef empty = LLVMModuleCreateWithNameInContext("", unit->context);
     LLVMSetTarget(empty, LLVMGetTarget(unit->module));
     struct weft_bytes object = {0}, linked = {0};
-    bool succeeded = emit(unit, empty, LLVMObjectFile, &object);
+    bool succeeded = weft_emit(unit, empty, LLVMObjectFile, &object);
     struct memory_file input = create_file(weft_span_of_bytes(&object));
     succeeded = succeeded && run_linker(unit, (const char *[]){"-soname", library->name, input.path}, 3, &linked);
     if (succeeded)

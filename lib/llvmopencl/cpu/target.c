@@ -1,6 +1,5 @@
 #include "llvmopencl/bindings/bindings.h"
 #include "llvmopencl/cpu/cpu.h"
-#include "llvmopencl/ir.h"
 
 #include <llvm-c/Target.h>
 #include <stdio.h>
@@ -72,26 +71,4 @@ bool weft_select_cpu(struct weft_unit *unit, const char *name)
     LLVMDisposeMessage(error);
     LLVMDisposeMessage(triple);
     return unit->machine;
-}
-
-bool weft_retarget_cpu(struct weft_unit *unit)
-{
-    char *triple = LLVMGetTargetMachineTriple(unit->machine);
-    LLVMSetTarget(unit->module, triple);
-    LLVMDisposeMessage(triple);
-    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit->machine);
-    LLVMSetModuleDataLayout(unit->module, layout);
-    LLVMDisposeTargetData(layout);
-
-    /* Without these, a function gets the machine's own settings, and its widest vectors. */
-    static const char *const dropped[] = {"target-cpu", "target-features", "min-legal-vector-width"};
-    FOR_EACH_FUNCTION (function, unit->module) {
-        LLVMSetFunctionCallConv(function, LLVMCCallConv);
-        for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++)
-            LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, dropped[i], strlen(dropped[i]));
-        FOR_EACH_USE (use, function)
-            if (LLVMIsACallInst(LLVMGetUser(use)))
-                LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
-    }
-    return true;
 }

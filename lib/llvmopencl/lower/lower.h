@@ -16,5 +16,5 @@ bool weft_is_lowered(const char *name);
  * This one runs on the whole program, before its kernels and variables are listed. */
 bool weft_lower_blocks(struct weft_unit *unit);
 
-/* Makes traps on a CPU call __weft_trap, which fails the command. */
+/* Makes traps call __weft_trap, which fails the command. */
 bool weft_lower_traps(struct weft_unit *unit);

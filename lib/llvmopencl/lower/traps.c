@@ -1,11 +1,9 @@
-/* A trap instruction on a CPU would end the whole application. A GPU's only fails the launch. */
+/* A trap instruction would end the whole application on a CPU, and lose the device on a GPU. */
 #include "llvmopencl/lower/lower.h"
 
 bool weft_lower_traps(struct weft_unit *unit)
 {
     static const char *const intrinsics[] = {"llvm.trap", "llvm.debugtrap"};
-    if (weft_has_prefix(LLVMGetTarget(unit->module), "nvptx"))
-        return true;
     for (size_t i = 0; i < sizeof intrinsics / sizeof *intrinsics; i++) {
         LLVMValueRef trap = LLVMGetNamedFunction(unit->module, intrinsics[i]);
         if (!trap)

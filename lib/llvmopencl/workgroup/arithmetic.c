@@ -71,7 +71,7 @@ bool guard_arithmetic(void)
                 guard_division(instruction);
             else if (starts_with(callee_name(instruction), "llvm.fmuladd."))
                 settle_multiply_add(instruction);
-            else
+            else if (!ir.unit->for_gpu)
                 forget_alignment(instruction);
         }
     return true;

@@ -17,6 +17,14 @@ extern struct weft_workbench {
 
 bool weft_run_on_workbench(struct weft_unit *unit, bool (*pass)(void));
 
+/* For making a table of struct weft_pass from a list of such passes. */
+#define DEFINE_WORKBENCH_PASS(name, function)          \
+    static bool run_##function(struct weft_unit *unit) \
+    {                                                  \
+        return weft_run_on_workbench(unit, function);  \
+    }
+#define LIST_WORKBENCH_PASS(name, function) {name, run_##function},
+
 /* ---- Reading ---- */
 
 static inline LLVMValueRef operand(LLVMValueRef user, unsigned index)

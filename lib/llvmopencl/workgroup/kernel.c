@@ -15,19 +15,29 @@ LLVMValueRef kernel_function(void)
     return function;
 }
 
-uint64_t get_fact(const char *name)
+uint64_t get_fact_of(LLVMValueRef function, const char *name)
 {
     LLVMAttributeRef attribute =
-        LLVMGetStringAttributeAtIndex(kernel_function(), LLVMAttributeFunctionIndex, name, strlen(name));
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
     unsigned length;
     return attribute ? strtoull(LLVMGetStringAttributeValue(attribute, &length), NULL, 10) : 0;
 }
 
-void set_fact(const char *name, uint64_t value)
+void set_fact_of(LLVMValueRef function, const char *name, uint64_t value)
 {
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, value);
-    LLVMAddTargetDependentFunctionAttr(kernel_function(), name, text);
+    LLVMAddTargetDependentFunctionAttr(function, name, text);
+}
+
+uint64_t get_fact(const char *name)
+{
+    return get_fact_of(kernel_function(), name);
+}
+
+void set_fact(const char *name, uint64_t value)
+{
+    set_fact_of(kernel_function(), name, value);
 }
 
 bool is_assumed(enum weft_assumption assumption)

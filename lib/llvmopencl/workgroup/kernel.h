@@ -55,6 +55,8 @@ enum weft_id_space {
 LLVMValueRef kernel_function(void);
 uint64_t get_fact(const char *name); /* 0 if not set. */
 void set_fact(const char *name, uint64_t value);
+uint64_t get_fact_of(LLVMValueRef function, const char *name);
+void set_fact_of(LLVMValueRef function, const char *name, uint64_t value);
 bool is_assumed(enum weft_assumption assumption);
 enum weft_effort effort(void);
 
@@ -69,6 +71,7 @@ unsigned dimension_of(unsigned id);
 bool is_barrier(LLVMValueRef instruction);
 bool has_barriers(void);
 bool is_long_kernel(void);
+bool has_private_arrays(void);
 bool is_sub_group_operation(LLVMValueRef instruction);
 
 /* A field of struct weft_launch, as an index. */

@@ -1,7 +1,7 @@
 /* place-locals: moves local variables into the thread's scratch memory. */
 #include "llvmopencl/workgroup/kernel.h"
 
-#include "common/kernel_abi.h"
+#include "common/gpu_abi.h"
 #include "llvmopencl/bindings/bindings.h"
 
 static LLVMValueRef build_local_pointer(uint64_t size, uint64_t alignment)
@@ -9,7 +9,7 @@ static LLVMValueRef build_local_pointer(uint64_t size, uint64_t alignment)
     LLVMTypeRef type = LLVMPointerTypeInContext(ir.unit->context, WEFT_SPACE_LOCAL);
     LLVMValueRef scratch = LLVMBuildPointerCast(ir.builder, parameter(PARAMETER_SCRATCH), type, "");
     /* Alias marks say that a store to one variable leaves the others alone, and that must cover its idle lanes. */
-    size += SCRATCH_MARGIN / 2;
+    size += ir.unit->for_gpu ? 0 : SCRATCH_MARGIN / 2;
     if (alignment <= WEFT_MAX_ALIGNMENT)
         return build_constant_offset(scratch, (int64_t)reserve_scratch(size));
     LLVMValueRef start = build_constant_offset(scratch, (int64_t)reserve_scratch(size + alignment));
@@ -23,7 +23,8 @@ static void place_collective_scratch(void)
     if (!function)
         return;
     const uint32_t *size = ir.unit->spec.local_size;
-    uint64_t items = size[0] ? size[0] * size[1] * size[2] : WEFT_MAX_GROUP_SIZE;
+    uint64_t most = ir.unit->for_gpu ? WEFT_MAX_GPU_GROUP_SIZE : WEFT_MAX_GROUP_SIZE;
+    uint64_t items = size[0] ? size[0] * size[1] * size[2] : most;
     LLVMValueRef pointer = build_local_pointer(8 * items + 64, 8);
     struct weft_list calls = users_of(function);
     FOR_EACH (LLVMValueRef, call, calls)

@@ -6,7 +6,7 @@
 /* Keeps branches as they are written, and makes no look-up tables. */
 #define SIMPLIFY "simplifycfg<no-switch-range-to-icmp;no-switch-to-lookup;keep-loops>"
 
-static bool has_private_arrays(void)
+bool has_private_arrays(void)
 {
     FOR_EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(kernel_function()))
         if (opcode_of(instruction) == LLVMAlloca)

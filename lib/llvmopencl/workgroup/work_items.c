@@ -49,6 +49,8 @@ static enum weft_id_space choose_id_space(void)
 {
     const uint32_t *size = ir.unit->spec.local_size;
     bool is_one_row = size[1] == 1 && size[2] == 1;
+    if (ir.unit->for_gpu)
+        return IDS_IN_GROUP;
     if (uses_sub_groups()) {
         set_fact(FACT_SUB_GROUP_SIZE, sub_group_size());
         return is_one_row || (size[0] && size[0] % sub_group_size() == 0) ? IDS_IN_GROUP : IDS_FLAT;

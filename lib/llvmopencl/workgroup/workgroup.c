@@ -35,12 +35,6 @@ static bool mark_again(void)
     PASS("optimise-group", optimise_group)          \
     PASS("widen-masks", widen_masks)
 
-#define DEFINE_PASS(name, function)                    \
-    static bool run_##function(struct weft_unit *unit) \
-    {                                                  \
-        return weft_run_on_workbench(unit, function);  \
-    }
-PASSES(DEFINE_PASS)
+PASSES(DEFINE_WORKBENCH_PASS)
 
-#define LIST_PASS(name, function) {name, run_##function},
-const struct weft_pass weft_workgroup_passes[] = {PASSES(LIST_PASS){0}};
+const struct weft_pass weft_workgroup_passes[] = {PASSES(LIST_WORKBENCH_PASS){0}};

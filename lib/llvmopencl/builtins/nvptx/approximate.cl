@@ -7,6 +7,7 @@ WEFT_PURE float approximate_sin(float x) __asm__("llvm.nvvm.sin.approx.f");
 WEFT_PURE float approximate_cos(float x) __asm__("llvm.nvvm.cos.approx.f");
 WEFT_PURE float approximate_sqrt(float x) __asm__("llvm.nvvm.sqrt.approx.f");
 WEFT_PURE float approximate_rsqrt(float x) __asm__("llvm.nvvm.rsqrt.approx.f");
+WEFT_PURE float normal_rsqrt(float x) __asm__("llvm.nvvm.rsqrt.approx.ftz.f");
 WEFT_PURE float approximate_quotient(float x, float y) __asm__("llvm.nvvm.div.approx.f");
 
 #define NATIVE(name, result)             \
@@ -27,6 +28,19 @@ NATIVE(sqrt, approximate_sqrt(x))
 NATIVE(rsqrt, approximate_rsqrt(x))
 NATIVE(recip, approximate_quotient(1, x))
 
+#define RELAXED_IS_NATIVE(name)          \
+    float BUILTIN RELAXED(name)(float x) \
+    {                                    \
+        return native_##name(x);         \
+    }
+RELAXED_IS_NATIVE(exp2)
+RELAXED_IS_NATIVE(exp)
+RELAXED_IS_NATIVE(log2)
+RELAXED_IS_NATIVE(log)
+RELAXED_IS_NATIVE(sqrt)
+RELAXED_IS_NATIVE(sin)
+RELAXED_IS_NATIVE(cos)
+
 float BUILTIN native_divide(float x, float y)
 {
     return approximate_quotient(x, y);
@@ -41,6 +55,15 @@ float BUILTIN native_powr(float x, float y)
 float BUILTIN rsqrt(float x)
 {
     return approximate_rsqrt(x);
+}
+
+/* Correctly rounded. The GPU's own sequence branches to a slow path, which negative values take. */
+float BUILTIN sqrt(float x)
+{
+    bool is_tiny = x < 0x1p-100f;
+    float scaled = is_tiny ? x * 0x1p64f : x, inverse = normal_rsqrt(scaled), root = scaled * inverse;
+    root = __builtin_elementwise_fma(__builtin_elementwise_fma(-root, root, scaled), 0.5f * inverse, root);
+    return x == 0 || x == INFINITY ? x : is_tiny ? root * 0x1p-32f : root;
 }
 
 #define EXTREMES(T)                                \

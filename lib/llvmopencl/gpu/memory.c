@@ -1,0 +1,118 @@
+/* Passes that bring OpenCL's rules for pointers and atomics to the GPU, and find the loads that it may cache freely. */
+#include "llvmopencl/gpu/passes.h"
+#include "llvmopencl/workgroup/aliases.h"
+
+static bool is_null_safe(LLVMValueRef pointer)
+{
+    return LLVMIsAGlobalVariable(pointer) || opcode_of(pointer) == LLVMGetElementPtr || LLVMIsAArgument(pointer);
+}
+
+static void guard_cast(LLVMValueRef cast)
+{
+    LLVMValueRef source = operand(cast, 0);
+    if ((space_of(cast) != WEFT_SPACE_LOCAL && space_of(source) != WEFT_SPACE_LOCAL) || is_null_safe(source))
+        return;
+    build_before(cast);
+    replace_instruction(cast, build_select(LLVMBuildIsNull(ir.builder, source, ""), LLVMConstNull(LLVMTypeOf(cast)),
+                                           build_clone(cast)));
+}
+
+static void fold_null_cast(unsigned from, unsigned to)
+{
+    LLVMTypeRef type = LLVMPointerTypeInContext(ir.unit->context, to);
+    LLVMValueRef cast = LLVMConstAddrSpaceCast(LLVMConstNull(LLVMPointerTypeInContext(ir.unit->context, from)), type);
+    if (!LLVMIsNull(cast))
+        LLVMReplaceAllUsesWith(cast, LLVMConstNull(type));
+}
+
+/* The GPU converts a shared address to a generic one by adding to it, also if it is null. */
+bool keep_null_pointers(void)
+{
+    if (!weft_unit_run_llvm(ir.unit, "function(infer-address-spaces)"))
+        return false;
+    FOR_EACH_FUNCTION (function, ir.unit->module)
+        FOR_EACH_INSTRUCTION_IN (instruction, function)
+            if (opcode_of(instruction) == LLVMAddrSpaceCast && kind_of(instruction) == LLVMPointerTypeKind &&
+                operand(instruction, 0) != LLVMGetParam(kernel_function(), PARAMETER_SCRATCH))
+                guard_cast(instruction);
+    static const unsigned spaces[] = {WEFT_SPACE_PRIVATE, WEFT_SPACE_GLOBAL, WEFT_SPACE_LOCAL};
+    for (unsigned from = 0; from < 3; from++)
+        for (unsigned step = 1; step < 3; step++)
+            fold_null_cast(spaces[from], spaces[(from + step) % 3]);
+    return true;
+}
+
+static void fence_around(LLVMValueRef atomic)
+{
+    LLVMAtomicOrdering order = LLVMGetOrdering(atomic);
+    unsigned scope = LLVMGetAtomicSyncScopeID(atomic);
+    LLVMSetOrdering(atomic, LLVMAtomicOrderingMonotonic);
+    build_before(atomic);
+    if (order != LLVMAtomicOrderingAcquire)
+        LLVMBuildFenceSyncScope(ir.builder, order, scope, "");
+    build_before(LLVMGetNextInstruction(atomic));
+    if (order != LLVMAtomicOrderingRelease)
+        LLVMBuildFenceSyncScope(ir.builder, LLVMAtomicOrderingAcquire, scope, "");
+}
+
+/* Before a barrier the assembler gathers the warp, and may do so ahead of an atomic store but not of a volatile one. A
+ * thread that holds a lock would then wait for those that spin on it. PTX counts a volatile store as a relaxed one. */
+static void make_volatile(LLVMValueRef store)
+{
+    build_before(store);
+    if (LLVMGetOrdering(store) > LLVMAtomicOrderingMonotonic)
+        LLVMBuildFenceSyncScope(ir.builder, LLVMGetOrdering(store), LLVMGetAtomicSyncScopeID(store), "");
+    LLVMValueRef plain = build_store(operand(store, 0), operand(store, 1));
+    LLVMSetAlignment(plain, LLVMGetAlignment(store));
+    LLVMSetVolatile(plain, true);
+    LLVMInstructionEraseFromParent(store);
+}
+
+/* The back end makes every read-modify-write a relaxed one. */
+bool fence_atomics(void)
+{
+    FOR_EACH_FUNCTION (function, ir.unit->module)
+        FOR_EACH_INSTRUCTION_IN (instruction, function)
+            if (opcode_of(instruction) == LLVMAtomicRMW && LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic)
+                fence_around(instruction);
+            else if (opcode_of(instruction) == LLVMStore && LLVMIsAtomic(instruction))
+                make_volatile(instruction);
+    return true;
+}
+
+static bool may_write_global_memory(LLVMValueRef instruction)
+{
+    LLVMValueRef pointer = LLVMIsAMemIntrinsic(instruction) ? operand(instruction, 0) : accessed_pointer(instruction);
+    /* An atomic or volatile load shows that something else may write. */
+    if (pointer)
+        return space_of(pointer) != WEFT_SPACE_LOCAL && opcode_of(pointer) != LLVMAlloca &&
+               !(opcode_of(instruction) == LLVMLoad && is_plain_access(instruction));
+    const char *callee = callee_name(instruction);
+    return opcode_of(instruction) == LLVMCall && !starts_with(callee, "llvm.") && !is_pure(instruction);
+}
+
+/* Such a load goes through the read-only cache, and the assembler may move it past any store. */
+bool mark_read_only(void)
+{
+    struct weft_list writes = {0};
+    struct weft_map seen = {0};
+    FOR_EACH_INSTRUCTION_IN (instruction, kernel_function()) {
+        if (!may_write_global_memory(instruction))
+            continue;
+        LLVMValueRef scope = get_metadata(instruction, "alias.scope");
+        if (!scope)
+            return true;
+        if (weft_map_mark(&seen, scope))
+            weft_list_add(&writes, instruction);
+    }
+    FOR_EACH_INSTRUCTION_IN (load, kernel_function()) {
+        if (opcode_of(load) != LLVMLoad || !is_plain_access(load) || space_of(operand(load, 0)) != WEFT_SPACE_GLOBAL)
+            continue;
+        bool is_written = false;
+        FOR_EACH (LLVMValueRef, write, writes)
+            is_written |= may_alias(load, write);
+        if (!is_written)
+            set_metadata(load, "invariant.load", NULL);
+    }
+    return true;
+}
