@@ -20,7 +20,7 @@ struct weft_launch {
     uint64_t enqueued_local_size[3];
     uint64_t local_size[3]; /* Smaller than enqueued_local_size in the last groups of a non-uniform range. */
     uint64_t work_dim;
-    uint64_t scratch_size; /* CPU: where the last local-memory argument ends. */
+    uint64_t scratch_size;                       /* CPU: where the last local-memory argument ends. */
     void *program_variables;                     /* The block that holds program-scope variables, or NULL. */
     const struct weft_kernel_services *services; /* What built-ins such as printf need from the runtime. */
 };

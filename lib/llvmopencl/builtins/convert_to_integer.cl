@@ -1,10 +1,10 @@
 /* Conversions to integer types. */
 #include "floating.h"
 
-#define EACH_ROUNDING(F, ...)                                                     \
-    F(, , __VA_ARGS__)                                                            \
-    F(_rtz, , __VA_ARGS__) F(_rte, RINT, __VA_ARGS__) F(_rtn, FLOOR, __VA_ARGS__) \
-        F(_rtp, __builtin_elementwise_ceil, __VA_ARGS__)
+#define EACH_ROUNDING(F, ...) \
+    F(, , __VA_ARGS__)        \
+    F(_rtz, , __VA_ARGS__)    \
+    F(_rte, RINT, __VA_ARGS__) F(_rtn, FLOOR, __VA_ARGS__) F(_rtp, __builtin_elementwise_ceil, __VA_ARGS__)
 
 /* Each limit of TO, or that of FROM if it is the tighter. */
 #define FLOOR_IN(FROM, TO) ((FROM)((long)LOWEST(TO) > (long)LOWEST(FROM) ? (long)LOWEST(TO) : (long)LOWEST(FROM)))

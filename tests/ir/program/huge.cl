@@ -8,6 +8,7 @@
 kernel void mix_bits(global uint *p)
 {
     uint a = p[get_global_id(0)], b = ~a;
-    TEN(TEN(TEN(a += b >> 3; b ^= a << 5; a -= b >> 7; b ^= a << 2; a += b >> 1; b ^= a << 9; a -= b >> 4; b ^= a << 6;)))
+    TEN(TEN(
+        TEN(a += b >> 3; b ^= a << 5; a -= b >> 7; b ^= a << 2; a += b >> 1; b ^= a << 9; a -= b >> 4; b ^= a << 6;)))
     p[get_global_id(0)] = a + b;
 }

@@ -14,7 +14,8 @@ kernel void straight(global int *p)
 
 kernel void waits(global volatile int *p)
 {
-    while (!*p) {}
+    while (!*p) {
+    }
 }
 
 kernel void prints(int n)

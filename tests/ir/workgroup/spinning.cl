@@ -4,7 +4,8 @@
 // SERIAL: "weft-serial"="1"
 kernel void locks(global int *lock, global int *total)
 {
-    while (atomic_cmpxchg(lock, 0, 1)) {}
+    while (atomic_cmpxchg(lock, 0, 1)) {
+    }
     *total += 1;
     atomic_xchg(lock, 0);
 }

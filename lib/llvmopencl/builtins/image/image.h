@@ -10,12 +10,12 @@ typedef const private struct weft_image *image_info;
 #define describe(image) ((image_info)unwrap(image))
 
 /* F(access, type) */
-#define FOR_EACH_IMAGE_TYPE(F, access)                                                                          \
-    F(access, image1d_t)                                                                                        \
-    F(access, image1d_buffer_t)                                                                                 \
-    F(access, image1d_array_t)                                                                                  \
-    F(access, image2d_t) F(access, image2d_array_t) F(access, image2d_depth_t) F(access, image2d_array_depth_t) \
-        F(access, image3d_t)
+#define FOR_EACH_IMAGE_TYPE(F, access) \
+    F(access, image1d_t)               \
+    F(access, image1d_buffer_t)        \
+    F(access, image1d_array_t)         \
+    F(access, image2d_t)               \
+    F(access, image2d_array_t) F(access, image2d_depth_t) F(access, image2d_array_depth_t) F(access, image3d_t)
 
 #define DECLARE_IMAGE(access, type) DECLARE_HANDLE(access type);
 FOR_EACH_IMAGE_TYPE(DECLARE_IMAGE, read_only)
