@@ -114,6 +114,41 @@ struct weft_addresses read_exchange(struct weft_widener *w, LLVMValueRef access,
     return (struct weft_addresses){.base = build_constant_offset(base, exchange.offset), .stride = size};
 }
 
+bool may_rise_evenly(const struct weft_shapes *shapes, LLVMValueRef pointer)
+{
+    enum { MAX_VALUES = 48 };
+    struct weft_list values = {0};
+    bool meets_stride = false;
+    weft_list_add(&values, pointer);
+    FOR_EACH (LLVMValueRef, value, values) {
+        struct weft_shape shape = shape_of(shapes, value);
+        LLVMOpcode opcode = opcode_of(value);
+        meets_stride |= is_strided(shape);
+        if (!shape.is_varying || opcode == LLVMICmp || opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMLShr)
+            continue;
+        if (values.count > MAX_VALUES || kind_of(value) == LLVMFloatTypeKind || (!is_pure(value) && opcode != LLVMPHI))
+            return false;
+        for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(value); i++)
+            weft_list_include(&values, operand(value, i));
+    }
+    return meets_stride;
+}
+
+LLVMValueRef build_evenness_test(struct weft_widener *w, struct weft_addresses *addresses, LLVMValueRef mask)
+{
+    LLVMValueRef index = LLVMBuildFreeze(ir.builder, addresses->index, ""), first = build_lane(index, 0);
+    int64_t step = addresses->stride / addresses->scale;
+    LLVMValueRef even = build_binary(LLVMAdd, build_splat(w, first), lane_sequence(w, LLVMTypeOf(first), 0, step));
+    LLVMValueRef matches = build_compare(LLVMIntEQ, index, even);
+    matches = build_blend(w, mask, matches, LLVMConstAllOnes(LLVMTypeOf(matches)));
+    LLVMValueRef stays =
+        build_compare(LLVMIntSLT, first, build_binary(LLVMAdd, first, constant_like(first, step * w->tile.lanes)));
+    LLVMValueRef bytes = build_binary(LLVMMul, build_resize(first, ir.i64, true), constant(ir.i64, addresses->scale));
+    addresses->base = build_offset(addresses->base, bytes);
+    addresses->index = NULL;
+    return build_binary(LLVMAnd, build_all(&matches, 1), stays);
+}
+
 LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses addresses)
 {
     LLVMValueRef base = addresses.base, index = addresses.index;

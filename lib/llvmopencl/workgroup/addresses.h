@@ -16,6 +16,10 @@ struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access
 bool is_exchange(const struct weft_shapes *shapes, LLVMValueRef access);
 /* Returns the addresses in rising order. Lane n's own is that of lane n ^ *gap. */
 struct weft_addresses read_exchange(struct weft_widener *w, LLVMValueRef access, unsigned copy, LLVMValueRef *gap);
+/* Whether a varying pointer is made from a strided value by operations that often leave it strided. */
+bool may_rise_evenly(const struct weft_shapes *shapes, LLVMValueRef pointer);
+/* Returns whether the active lanes' indices give the stride that `addresses` names, and takes the index out of it. */
+LLVMValueRef build_evenness_test(struct weft_widener *w, struct weft_addresses *addresses, LLVMValueRef mask);
 LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses addresses);
 /* One pointer for each lane. Idle lanes get one to scratch memory that nothing uses. */
 LLVMValueRef *build_lane_addresses(struct weft_widener *w, struct weft_addresses addresses, LLVMValueRef mask);

@@ -17,7 +17,7 @@ struct transfer {
     unsigned count;
     struct weft_addresses addresses;
     LLVMValueRef mask;
-    bool streams;
+    bool streams, may_rise_evenly;
     LLVMValueRef vectors[MAX_RUN];
 };
 
@@ -212,6 +212,17 @@ static void move_partly(struct transfer *t)
     build_at_end(after);
 }
 
+/* Ends the second of two ways to make a transfer. The first ended in `other_end`. */
+static void merge_transfers(struct transfer *t, const struct transfer *other, LLVMBasicBlockRef other_end,
+                            LLVMBasicBlockRef after)
+{
+    LLVMBasicBlockRef end = current_block();
+    LLVMBuildBr(ir.builder, after);
+    build_at_end(after);
+    for (unsigned i = 0; t->loads && i < t->count; i++)
+        t->vectors[i] = build_phi(other->vectors[i], other_end, t->vectors[i], end);
+}
+
 /* Masked stores are slow before AVX-512, and small elements have no masked accesses at all. */
 static void move_with_test(struct transfer *t)
 {
@@ -221,14 +232,11 @@ static void move_with_test(struct transfer *t)
     build_at_end(all);
     whole.mask = NULL;
     (is_dense(&whole) ? move_dense : move_scattered)(&whole);
+    all = current_block();
     LLVMBuildBr(ir.builder, after);
     build_at_end(some);
     move_partly(t);
-    some = current_block();
-    LLVMBuildBr(ir.builder, after);
-    build_at_end(after);
-    for (unsigned i = 0; t->loads && i < t->count; i++)
-        t->vectors[i] = build_phi(whole.vectors[i], all, t->vectors[i], some);
+    merge_transfers(t, &whole, all, after);
 }
 
 static void move(struct transfer *t)
@@ -244,6 +252,27 @@ static void move(struct transfer *t)
         move_with_test(t);
 }
 
+/* An index that comes from ids alone, however it is bent at borders, mostly rises evenly. */
+static void move_hopefully(struct transfer *t)
+{
+    struct transfer dense = *t;
+    dense.addresses.stride = t->size * t->count;
+    if (!t->may_rise_evenly || !t->addresses.index || t->addresses.stride ||
+        dense.addresses.stride % t->addresses.scale || kind_of(t->addresses.base) == LLVMVectorTypeKind) {
+        move(t);
+        return;
+    }
+    LLVMBasicBlockRef even = new_block(""), uneven = new_block(""), after = new_block("");
+    LLVMBuildCondBr(ir.builder, build_evenness_test(t->w, &dense.addresses, t->mask), even, uneven);
+    build_at_end(even);
+    move(&dense);
+    even = current_block();
+    LLVMBuildBr(ir.builder, after);
+    build_at_end(uneven);
+    move(t);
+    merge_transfers(t, &dense, even, after);
+}
+
 /* Neighbours that fit one integer move as one. */
 static void move_packed(struct transfer *t)
 {
@@ -255,7 +284,7 @@ static void move_packed(struct transfer *t)
     LLVMTypeRef narrow = wide_type(w, LLVMIntTypeInContext(ir.unit->context, 8 * t->size)),
                 wide = wide_type(w, packed.type);
     if (t->loads)
-        move(&packed);
+        move_hopefully(&packed);
     for (unsigned i = 0; i < t->count; i++) {
         LLVMValueRef shift = build_splat(w, constant(packed.type, 8 * t->size * i));
         if (t->loads) {
@@ -269,7 +298,7 @@ static void move_packed(struct transfer *t)
         packed.vectors[0] = i ? build_binary(LLVMOr, packed.vectors[0], bits) : bits;
     }
     if (!t->loads)
-        move(&packed);
+        move_hopefully(&packed);
 }
 
 /* Of the work-items that store to one address, the last prevails. */
@@ -326,6 +355,7 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
     struct transfer t = {w, access, opcode_of(access) == LLVMLoad, accessed_type(access), .count = run->count};
     t.size = (int64_t)size_of(t.type);
     t.streams = !t.loads && should_stream(w->shapes, access, t.size * t.count);
+    t.may_rise_evenly = effort() == WEFT_EFFORT_FULL && may_rise_evenly(w->shapes, accessed_pointer(access));
     struct weft_wide *results[MAX_RUN];
     bool by_row = false, is_one_address = is_uniform_in_row(shape_of(w->shapes, accessed_pointer(access)));
     for (unsigned i = 0; i < run->count; i++) {
@@ -353,7 +383,7 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
         else if (t.count > 1 && t.count != 3 && t.count * t.size <= 8 && (t.size < 4 || !is_dense(&t)))
             move_packed(&t);
         else
-            move(&t);
+            move_hopefully(&t);
         for (unsigned i = 0; t.loads && i < run->count; i++)
             results[i]->vectors[copy] =
                 LLVMBuildBitCast(ir.builder, t.vectors[i], wide_type(w, LLVMTypeOf(run->members[i])), "");
