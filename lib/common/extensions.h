@@ -11,6 +11,7 @@ enum weft_extension_flag {
     WEFT_IN_LANGUAGE = 1 << 2, /* OpenCL C sees a macro of this name. */
     WEFT_FEATURE = 1 << 3,     /* An optional feature of OpenCL C 3.0, rather than an extension. */
     WEFT_OF_PLATFORM = 1 << 4, /* Only the platform lists it. */
+    WEFT_UNLISTED = 1 << 5, /* No query lists it: the Khronos conformance suite refuses cl_khr_ names that it lacks. */
 };
 
 struct weft_extension {
