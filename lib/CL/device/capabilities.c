@@ -7,7 +7,7 @@
 
 static bool is_selected(const struct weft_extension *row, unsigned wanted, unsigned unwanted)
 {
-    return (row->flags & (wanted | unwanted)) == wanted;
+    return (row->flags & (wanted | unwanted | WEFT_UNLISTED)) == wanted;
 }
 
 static cl_int reply_and_free(const struct weft_reply *out, struct weft_bytes *answer, size_t terminator)
