@@ -277,9 +277,40 @@ TEST(a_long_launch_changes_variant_part_way)
     free(RUN_SCENARIO(one_long_launch, "WEFT_LOG=builds", "WEFT_EFFORT=", "WEFT_THREADS=2"));
 }
 
+/* The full variant has larger tiles than the quick one, and the range divides among threads on neither. */
+static void one_long_launch_without_groups(void)
+{
+    open_context(NULL);
+    cl_kernel kernel = build_kernel("kernel void churn(global uint *out, float zero) {\n"
+                                    "    float x = get_global_id(0);\n"
+                                    "    for (int i = 0; i < 100000; i++) x = x * zero + 1;\n"
+                                    "    out[get_global_id(0)] += x;\n"
+                                    "}\n",
+                                    "", "churn");
+    enum { ITEMS = 64 * 1013 };
+    static cl_uint words[ITEMS];
+    cl_mem buffer = zeroed_words(ITEMS);
+    cl_float zero = 0;
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, zero);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, NO_EVENTS));
+    read_buffer(buffer, sizeof words, words);
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(words[i], 1);
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(buffer);
+    close_context(NULL);
+}
+
+TEST(a_change_of_variant_runs_each_work_item_once)
+{
+    free(RUN_SCENARIO(one_long_launch_without_groups, "WEFT_EFFORT=", "WEFT_THREADS=2"));
+}
+
 int main(int argc, char **argv)
 {
     const struct scenario scenarios[] = {SCENARIO(all_shapes), SCENARIO(one_long_launch),
+                                         SCENARIO(one_long_launch_without_groups),
                                          SCENARIO(heat_then_break_assumptions)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
@@ -290,6 +321,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(program_variables_last_as_long_as_their_program),
         cmocka_unit_test(a_hot_kernel_is_specialised_only_where_that_holds),
         cmocka_unit_test(a_long_launch_changes_variant_part_way),
+        cmocka_unit_test(a_change_of_variant_runs_each_work_item_once),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -7,6 +7,8 @@
 #include "devices/range.h"
 #include "devices/variants/facts.h"
 
+#include <string.h>
+
 enum {
     SHARE_NS = 2000,             /* The least work that repays handing it to another core. */
     UNIT_NS = 1000,              /* The least work that repays claiming it separately. */
@@ -14,6 +16,7 @@ enum {
     LOCAL_SLACK = 512,           /* Variants may read and rewrite this far past a local argument. */
     LONG_NS = 400 * 1000 * 1000, /* A launch this long outlasts the compiling of a better variant. */
     UNITS_PER_SEAT = 128,
+    CELL_GROWTH_STEPS = 8,
     EVEN_SHARE_NS = 25 * 1000, /* Up to this, fixed shares lose less to imbalance than stealing costs. */
     EVEN_UNITS_PER_SEAT = 12,
     LEAST_EVEN_SHARE_NS = 1200,
@@ -57,7 +60,7 @@ cl_int weft_launch_prepare(struct weft_work *work)
     const struct weft_cpu_code *variant = work->prepared = chosen;
     work->kernel.launch.services = &weft_basic_services;
     uint64_t scratch = own_scratch(variant, &work->kernel);
-    work->kernel.launch.scratch_size = scratch + work->kernel.local_argument_bytes;
+
     if (scratch < 1 << 20)
         return CL_SUCCESS;
     const uint64_t *groups = work->kernel.launch.group_count;
@@ -94,7 +97,7 @@ bool weft_launch_is_short(const struct weft_cpu_launch *launch, struct weft_seat
 
 /* One thread's view of a launch. */
 struct runner {
-    const struct weft_kernel_work *work;
+    struct weft_launch launch;
     const struct weft_cpu_variant *code;
     const char *arguments;
     char *scratch;
@@ -104,12 +107,14 @@ struct runner {
 
 static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch, const struct weft_cpu_code *variant)
 {
-    const struct weft_kernel_work *work = runner->work = launch->work;
+    const struct weft_kernel_work *work = launch->work;
     uint64_t own = own_scratch(variant, work), used = own + work->local_argument_bytes + LOCAL_SLACK;
     if (!(runner->scratch = weft_thread_scratch(used + work->info->argument_block_size))) {
         launch->lacked_memory = true;
         return false;
     }
+    runner->launch = work->launch;
+    runner->launch.scratch_size = own + work->local_argument_bytes;
     runner->trapped = &launch->trapped;
     runner->code = &variant->code;
     runner->arguments =
@@ -127,7 +132,7 @@ static void run_entry(const struct runner *runner, const struct weft_launch *lau
 /* Cuts off the partial groups at the range's far edges, which run with their own local size. */
 static void run_non_uniform_box(const struct runner *runner, const struct weft_box *box)
 {
-    struct weft_launch launch = runner->work->launch;
+    struct weft_launch launch = runner->launch;
     for (unsigned edges = 0; edges < 8; edges++) {
         struct weft_box part = *box;
         bool is_empty = false;
@@ -148,22 +153,17 @@ static void run_non_uniform_box(const struct runner *runner, const struct weft_b
 
 static void run_box(const struct runner *runner, const struct weft_box *box)
 {
-    if (runner->code->needs_groups && !weft_has_uniform_groups(&runner->work->launch))
+    if (runner->code->needs_groups && !weft_has_uniform_groups(&runner->launch))
         run_non_uniform_box(runner, box);
     else
-        run_entry(runner, &runner->work->launch, box);
-}
-
-static const uint64_t *cell_size(const struct weft_cpu_launch *launch)
-{
-    return launch->variant->code.needs_groups ? launch->work->launch.local_size : launch->variant->code.tile;
+        run_entry(runner, &runner->launch, box);
 }
 
 /* Runs the largest box that starts at cell `first` and ends by cell `end`, and returns how many cells it had. */
 static uint64_t run_cells(const struct runner *runner, const struct weft_cpu_launch *launch, uint64_t first,
                           uint64_t end)
 {
-    const uint64_t *cells = launch->cells, *size = cell_size(launch), *global = launch->work->launch.global_size;
+    const uint64_t *cells = launch->cells, *size = launch->cell_size, *global = launch->work->launch.global_size;
     uint64_t row = first / cells[0], at[3] = {first % cells[0], row % cells[1], row / cells[1]};
     uint64_t taken = 1;
     bool is_whole = true;
@@ -202,6 +202,16 @@ static void run_units(struct weft_task *task, unsigned first, unsigned end)
     run_units_with(launch, launch->variant, first, end);
 }
 
+static bool suits_cells(const struct weft_cpu_code *variant, const struct weft_cpu_launch *launch)
+{
+    if (variant->code.needs_groups)
+        return launch->variant->code.needs_groups;
+    for (int d = 0; d < 3; d++)
+        if (launch->cells[d] > 1 && launch->cell_size[d] % variant->code.tile[d])
+            return false;
+    return true;
+}
+
 /* A launch that turns out long orders the better variant itself, and changes to it on the way. */
 static void run_units_adaptively(struct weft_task *task, unsigned first, unsigned end)
 {
@@ -209,8 +219,8 @@ static void run_units_adaptively(struct weft_task *task, unsigned first, unsigne
     for (unsigned unit = first; unit < end; unit++) {
         struct weft_cpu_code *variant =
             (struct weft_cpu_code *)weft_variants_latest(&launch->variant->base, launch->work);
-        if (variant->code.needs_groups && !launch->variant->code.needs_groups)
-            variant = launch->variant; /* The cells are not groups. */
+        if (!suits_cells(variant, launch))
+            variant = launch->variant;
         uint64_t began = weft_now();
         run_units_with(launch, variant, unit, unit + 1);
         uint64_t spent = weft_now() - began;
@@ -219,14 +229,34 @@ static void run_units_adaptively(struct weft_task *task, unsigned first, unsigne
     }
 }
 
-void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, const struct weft_job *job)
+static uint64_t count_cells(struct weft_cpu_launch *launch)
 {
     uint64_t total = 1;
     for (int d = 0; d < 3; d++)
-        total *= launch->cells[d] = (launch->work->launch.global_size[d] - 1) / cell_size(launch)[d] + 1;
+        total *= launch->cells[d] = (launch->work->launch.global_size[d] - 1) / launch->cell_size[d] + 1;
+    return total;
+}
+
+/* With `spare` cells or more, they grow, so that the larger tiles of a later variant will fit them. */
+static uint64_t make_cells(struct weft_cpu_launch *launch, uint64_t spare)
+{
+    const struct weft_cpu_variant *code = &launch->variant->code;
+    memcpy(launch->cell_size, code->needs_groups ? launch->work->launch.local_size : code->tile,
+           sizeof launch->cell_size);
+    uint64_t total = count_cells(launch);
+    for (int step = 0; !code->needs_groups && total >= spare && step < CELL_GROWTH_STEPS; step++) {
+        launch->cell_size[step % 2] *= 2;
+        total = count_cells(launch);
+    }
+    return total;
+}
+
+void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, const struct weft_job *job)
+{
+    bool may_be_long = launch->estimate_ns >= LONG_NS / 4;
+    uint64_t total = make_cells(launch, may_be_long ? (uint64_t)seats.count * UNITS_PER_SEAT : UINT64_MAX);
     bool is_guess = !launch->variant->code.cost_per_item;
     uint64_t units = launch->estimate_ns / UNIT_NS + (is_guess ? seats.count * GUESSED_UNITS_PER_SEAT : 1);
-    bool may_be_long = launch->estimate_ns >= LONG_NS / 4;
     units = smaller(smaller(units, total),
                     seats.count > 1 || may_be_long ? smaller(seats.count * UNITS_PER_SEAT, WEFT_MAX_UNITS) : 1);
     uint64_t width =

@@ -9,7 +9,7 @@ struct weft_cpu_launch {
     struct weft_task task;
     const struct weft_kernel_work *work;
     struct weft_cpu_code *variant;
-    uint64_t cells[3];
+    uint64_t cells[3], cell_size[3];
     uint64_t items;
     uint64_t estimate_ns; /* On one thread. UINT64_MAX if nothing is known. */
     atomic_bool lacked_memory, trapped;

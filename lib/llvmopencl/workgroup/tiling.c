@@ -7,6 +7,8 @@
 /* Instructions after widening. A bigger tile must save enough to pay for its compile time and its place in the
  * instruction cache. */
 enum { MAX_WIDENED_SIZE = 6000 };
+/* Threads share out whole tiles, so a small range of long work-items needs small ones. */
+enum { FEWEST_TILES = 16 };
 static const double WORTHWHILE = 0.95;
 /* Scalar code that is chosen by mistake loses more than vector code does. */
 static const double SCALAR_DOUBT = 1.2;
@@ -111,6 +113,10 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
     double single_time = estimate_time(find_shapes(region, flow, single));
     struct search search = {region, flow, single, single_time / WORTHWHILE / WORTHWHILE, single_time};
     unsigned most_items = get_fact(FACT_TILE_LIMIT) ? get_fact(FACT_TILE_LIMIT) : MAX_TILE;
+    const uint32_t *range = ir.unit->spec.global_size;
+    double items = (double)range[0] * range[1] * range[2];
+    if (items && get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && !get_fact(FACT_COST))
+        most_items = fmin(most_items, fmax(single.lanes, items / FEWEST_TILES));
     unsigned most_vectors = MAX_WIDENED_SIZE / count_instructions(region);
     unsigned widths[] = {single.lanes, single.lanes / 2, has_small_elements(region) ? 2 * single.lanes : 0};
     for (unsigned vectors = 1; vectors == 1 || (vectors <= most_vectors && vectors <= 16); vectors *= 2)
