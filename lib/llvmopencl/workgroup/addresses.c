@@ -22,6 +22,19 @@ static bool extends_signed_int(LLVMValueRef index)
     return narrow.scale == 1 && !narrow.offset && bits_of(narrow.value) < 32U + narrow.is_signed;
 }
 
+/* Splits an index that extends `varying + uniform`. Accesses that differ only in the second then share the work of
+ * taking the first apart. */
+static bool split_sum(struct weft_widener *w, LLVMValueRef index, LLVMValueRef *varying, LLVMValueRef *uniform)
+{
+    LLVMValueRef sum = read_narrow_index(index).value;
+    if (!extends_signed_int(index) || bits_of(sum) != 32 || opcode_of(sum) != LLVMAdd || !LLVMGetNSW(sum))
+        return false;
+    bool is_first = is_uniform_in_row(shape_of(w->shapes, operand(sum, 0)));
+    *varying = operand(sum, is_first);
+    *uniform = operand(sum, !is_first);
+    return is_uniform_in_row(shape_of(w->shapes, *uniform));
+}
+
 struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access, unsigned copy)
 {
     unsigned row = copy / w->tile.parts;
@@ -55,6 +68,13 @@ struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access
     const struct weft_term *only = varying.count == 1 ? varying.items[0] : NULL;
     if (only && only->scale == addresses.scale && (!root.stride || is_marked_private(access)))
         is_narrow |= extends_signed_int(only->index);
+    LLVMValueRef rest, addend;
+    if (only && only->scale == addresses.scale && !root.stride && split_sum(w, only->index, &rest, &addend)) {
+        LLVMValueRef bytes = build_binary(LLVMMul, long_base_of(w, addend, row), constant(ir.i64, only->scale));
+        addresses.base = build_offset(addresses.base, bytes);
+        addresses.index = vector_of(w, rest, copy);
+        return addresses;
+    }
     FOR_EACH (struct weft_term *, term, varying) {
         LLVMValueRef index = build_index(w, term->index, copy, is_narrow);
         LLVMValueRef factor = constant(is_narrow ? ir.i32 : ir.i64, term->scale / addresses.scale);

@@ -273,6 +273,31 @@ static void move_hopefully(struct transfer *t)
     merge_transfers(t, &dense, even, after);
 }
 
+/* Two 32-bit neighbours move as a double, which goes between memory and vector registers directly. */
+static void move_pairs(struct transfer *t)
+{
+    unsigned lanes = t->w->tile.lanes;
+    struct transfer pairs = *t;
+    pairs.size = 8;
+    pairs.count = 1;
+    pairs.type = LLVMDoubleTypeInContext(ir.unit->context);
+    int *indices = TEMPORARY(int, 2 * lanes);
+    if (!t->loads) {
+        for (unsigned i = 0; i < 2 * lanes; i++)
+            indices[i] = (int)(i / 2 + i % 2 * lanes);
+        LLVMValueRef both = build_shuffle(t->vectors[0], t->vectors[1], indices, 2 * lanes);
+        pairs.vectors[0] =
+            LLVMBuildBitCast(ir.builder, LLVMBuildFreeze(ir.builder, both, ""), wide_type(t->w, pairs.type), "");
+    }
+    move_hopefully(&pairs);
+    for (unsigned element = 0; t->loads && element < 2; element++) {
+        for (unsigned lane = 0; lane < lanes; lane++)
+            indices[lane] = (int)(2 * lane + element);
+        LLVMValueRef both = LLVMBuildBitCast(ir.builder, pairs.vectors[0], LLVMVectorType(t->type, 2 * lanes), "");
+        t->vectors[element] = build_shuffle(both, NULL, indices, lanes);
+    }
+}
+
 /* Neighbours that fit one integer move as one. */
 static void move_packed(struct transfer *t)
 {
@@ -380,7 +405,9 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
             move_exchanged(&t, gap);
         else if (is_one_address && !t.loads)
             store_last(&t);
-        else if (t.count > 1 && t.count != 3 && t.count * t.size <= 8 && (t.size < 4 || !is_dense(&t)))
+        else if (t.count == 2 && t.size == 4 && !is_dense(&t))
+            move_pairs(&t);
+        else if (t.count > 1 && t.count != 3 && t.size < 4)
             move_packed(&t);
         else
             move_hopefully(&t);
