@@ -21,7 +21,7 @@ const struct weft_pass weft_lowering_passes[] = {
     {"lower-atomics", weft_lower_atomics},
     {"lower-printf", weft_lower_printf},
     {"lower-traps", weft_lower_traps},
-    {"converge-warps", weft_converge_warps},
+    {"prepare-gpu-builtins", weft_prepare_gpu_builtins},
     {"link-builtins", weft_link_builtins},
     {0},
 };

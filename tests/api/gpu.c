@@ -96,6 +96,23 @@ TEST(large_pageable_transfers_and_long_patterns_keep_every_byte)
     free(read);
 }
 
+TEST(atomic_sums_keep_subnormal_numbers)
+{
+    cl_kernel kernel = build_kernel("kernel void k(global atomic_float *sums) {\n"
+                                    "    atomic_fetch_add(&sums[0], 0x1p-149f);\n"
+                                    "    atomic_fetch_sub(&sums[1], (float)(get_global_id(0) % 2)); }",
+                                    "-cl-std=CL3.0", "k");
+    cl_uint sums[2] = {0};
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof sums, sums);
+    SET_ARGUMENT(kernel, 0, buffer);
+    launch(kernel, 1, &(size_t){1024}, NULL, NULL);
+    read_buffer(buffer, sizeof sums, sums);
+    assert_int_equal(sums[0], 1024);
+    assert_memory_equal(&sums[1], &(float){-512}, sizeof(float));
+    RELEASE_MEMORY(buffer);
+    OK(clReleaseKernel(kernel));
+}
+
 static const char waiting_source[] =
     "kernel void k(global ulong *out, ulong cycles) {\n"
     "    for (ulong start = clock_read_device(); clock_read_device() - start < cycles;)\n"
@@ -285,6 +302,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_range_may_be_taller_than_a_grid_and_have_partial_groups),
         cmocka_unit_test(all_of_local_memory_can_be_used),
         cmocka_unit_test(large_pageable_transfers_and_long_patterns_keep_every_byte),
+        cmocka_unit_test(atomic_sums_keep_subnormal_numbers),
         cmocka_unit_test(an_event_ends_before_later_work_and_a_long_wait_sleeps),
         cmocka_unit_test_teardown(a_trap_fails_its_command_keeps_what_was_printed_and_spares_the_device, stop_capture),
         cmocka_unit_test(running_out_of_memory_is_recoverable),

@@ -76,7 +76,8 @@ void weft_gpu_bide(uint64_t since)
     if (waited < SPIN_NS)
         weft_pause();
     else
-        weft_sleep_on(&(atomic_uint){0}, 0, waited / 128 < LONGEST_NAP_NS ? waited / 128 : LONGEST_NAP_NS);
+        nanosleep(&(struct timespec){.tv_nsec = waited / 128 < LONGEST_NAP_NS ? (long)(waited / 128) : LONGEST_NAP_NS},
+                  NULL);
 }
 
 cuda_result weft_gpu_await(cuda_stream stream)

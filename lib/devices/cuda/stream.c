@@ -260,7 +260,7 @@ static void *monitor(void *data)
             if (!park(stream))
                 return NULL;
         } else if (!has_advanced) {
-            weft_sleep_on(&(atomic_uint){0}, 0, nap < LONGEST_NAP_NS ? nap : LONGEST_NAP_NS);
+            nanosleep(&(struct timespec){.tv_nsec = nap < LONGEST_NAP_NS ? (long)nap : LONGEST_NAP_NS}, NULL);
         }
     }
 }

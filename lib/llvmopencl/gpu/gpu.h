@@ -9,8 +9,8 @@ bool weft_is_gpu_target(const char *name);
 /* Gives the unit its machine, and its module the triple by which the lowering passes know the target. */
 bool weft_select_gpu(struct weft_unit *unit, const char *name);
 
-/* Runs before the built-ins are linked. It does nothing for a CPU. */
-bool weft_converge_warps(struct weft_unit *unit);
+/* Adds the calls that only a GPU needs, before the built-ins are linked. */
+bool weft_prepare_gpu_builtins(struct weft_unit *unit);
 
 /* From a lowered spir64 module to IR that is ready for the code generator. */
 extern const struct weft_pass weft_gpu_passes[];

@@ -1,4 +1,4 @@
-/* Passes that bring OpenCL's rules for pointers and atomics to the GPU, and find the loads that it may cache freely. */
+/* Passes that bring OpenCL's rules for pointers to the GPU, and find the loads that it may cache freely. */
 #include "llvmopencl/gpu/passes.h"
 #include "llvmopencl/workgroup/aliases.h"
 
@@ -39,44 +39,6 @@ bool keep_null_pointers(void)
     for (unsigned from = 0; from < 3; from++)
         for (unsigned step = 1; step < 3; step++)
             fold_null_cast(spaces[from], spaces[(from + step) % 3]);
-    return true;
-}
-
-static void fence_around(LLVMValueRef atomic)
-{
-    LLVMAtomicOrdering order = LLVMGetOrdering(atomic);
-    unsigned scope = LLVMGetAtomicSyncScopeID(atomic);
-    LLVMSetOrdering(atomic, LLVMAtomicOrderingMonotonic);
-    build_before(atomic);
-    if (order != LLVMAtomicOrderingAcquire)
-        LLVMBuildFenceSyncScope(ir.builder, order, scope, "");
-    build_before(LLVMGetNextInstruction(atomic));
-    if (order != LLVMAtomicOrderingRelease)
-        LLVMBuildFenceSyncScope(ir.builder, LLVMAtomicOrderingAcquire, scope, "");
-}
-
-/* Before a barrier the assembler gathers the warp, and may do so ahead of an atomic store but not of a volatile one. A
- * thread that holds a lock would then wait for those that spin on it. PTX counts a volatile store as a relaxed one. */
-static void make_volatile(LLVMValueRef store)
-{
-    build_before(store);
-    if (LLVMGetOrdering(store) > LLVMAtomicOrderingMonotonic)
-        LLVMBuildFenceSyncScope(ir.builder, LLVMGetOrdering(store), LLVMGetAtomicSyncScopeID(store), "");
-    LLVMValueRef plain = build_store(operand(store, 0), operand(store, 1));
-    LLVMSetAlignment(plain, LLVMGetAlignment(store));
-    LLVMSetVolatile(plain, true);
-    LLVMInstructionEraseFromParent(store);
-}
-
-/* The back end makes every read-modify-write a relaxed one. */
-bool fence_atomics(void)
-{
-    FOR_EACH_FUNCTION (function, ir.unit->module)
-        FOR_EACH_INSTRUCTION_IN (instruction, function)
-            if (opcode_of(instruction) == LLVMAtomicRMW && LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic)
-                fence_around(instruction);
-            else if (opcode_of(instruction) == LLVMStore && LLVMIsAtomic(instruction))
-                make_volatile(instruction);
     return true;
 }
 

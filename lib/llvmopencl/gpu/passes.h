@@ -10,6 +10,10 @@
 /* The first bytes of shared memory stay unused, so that no local object has the null address. */
 enum { NULL_PAGE = 128 };
 
+/* Before the built-ins are linked. */
+void converge_warps(void);
+void keep_subnormal_sums(void);
+
 bool unpack_for_gpu(void);
 bool relax_division(void);
 bool keep_null_pointers(void);

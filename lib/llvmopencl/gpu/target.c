@@ -55,6 +55,18 @@ static bool retarget(struct weft_unit *unit)
     return weft_retarget(unit);
 }
 
+static bool add_builtin_calls(void)
+{
+    converge_warps();
+    keep_subnormal_sums();
+    return true;
+}
+
+bool weft_prepare_gpu_builtins(struct weft_unit *unit)
+{
+    return !unit->for_gpu || weft_run_on_workbench(unit, add_builtin_calls);
+}
+
 #define PASSES(PASS)                               \
     PASS("unpack-for-gpu", unpack_for_gpu)         \
     PASS("guard-arithmetic", guard_arithmetic)     \

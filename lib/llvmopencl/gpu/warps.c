@@ -1,6 +1,5 @@
-/* converge-warps: the primitives work on the threads that happen to run together. Threads of a warp that have
+/* The sub-group primitives work on the threads that happen to run together. Threads of a warp that have
  * parted need not meet again by themselves, so they are made to before each function that all of them must call. */
-#include "llvmopencl/gpu/gpu.h"
 #include "llvmopencl/gpu/passes.h"
 
 #include <string.h>
@@ -17,7 +16,7 @@ static bool needs_whole_sub_group(const char *symbol)
     return false;
 }
 
-static bool add_barriers(void)
+void converge_warps(void)
 {
     static const char name[] = "__weft_sub_group_barrier";
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(ir.unit->context), NULL, 0, false);
@@ -33,10 +32,4 @@ static bool add_barriers(void)
                 build_call(barrier, NULL, 0);
             }
     }
-    return true;
-}
-
-bool weft_converge_warps(struct weft_unit *unit)
-{
-    return !unit->for_gpu || weft_run_on_workbench(unit, add_barriers);
 }

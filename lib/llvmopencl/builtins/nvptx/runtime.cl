@@ -1,4 +1,4 @@
-/* Barriers, address spaces, printf and traps on the GPU. */
+/* Barriers, address spaces, atomic sums, printf and traps on the GPU. */
 #include "builtins.h"
 #include "common/gpu_abi.h"
 
@@ -18,6 +18,20 @@ uint __weft_space_of(generic const void *pointer)
   private
     const void *address = (private const void *)pointer;
     return is_shared(address) ? WEFT_IN_LOCAL : is_private(address) ? WEFT_IN_PRIVATE : WEFT_IN_GLOBAL;
+}
+
+/* Beside a value this large a subnormal number vanishes, and no sum is subnormal. */
+float __weft_atomic_add_f32(generic float *sum, float value)
+{
+    if (__builtin_expect(__builtin_fabsf(value) >= 0x1p-100f, true))
+        return __scoped_atomic_fetch_add(sum, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    generic uint *bits = (generic uint *)sum;
+    uint old = __scoped_atomic_load_n(bits, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE), next;
+    do
+        next = as_uint(as_float(old) + value);
+    while (next != old && !__scoped_atomic_compare_exchange_n(bits, &old, next, true, __ATOMIC_RELAXED,
+                                                              __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE));
+    return as_float(old);
 }
 
 __attribute__((noinline)) int __weft_add_record(global ulong *report, private const ulong *record)
