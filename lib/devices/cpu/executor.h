@@ -42,7 +42,7 @@ static inline void weft_task_prefetch(const struct weft_task *task, const void *
 {
     for (int offset = 0; offset < 256; offset += 64) {
         __builtin_prefetch((const char *)task + offset);
-        __builtin_prefetch((const char *)inputs[0] + offset);
+        __builtin_prefetch((const void *)((uintptr_t)inputs[0] + offset)); /* It may be null. */
     }
     __builtin_prefetch(inputs[1]);
 }
