@@ -70,6 +70,8 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
     case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: return WEFT_REPLY(out, cl_bitfield, float_atomics);
     case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
+        if (!has(device, "__opencl_c_ext_fp16_global_atomic_add"))
+            return WEFT_REPLY(out, cl_bitfield, 0);
         return WEFT_REPLY(out, cl_bitfield,
                           float_atomics | CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT |
                               CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT);
