@@ -33,7 +33,7 @@ static bool is_deferrable(LLVMValueRef instruction)
     return opcode_of(instruction) == LLVMAtomicRMW && !LLVMGetFirstUse(instruction) &&
            LLVMGetOrdering(instruction) == LLVMAtomicOrderingMonotonic && !LLVMIsAtomicSingleThread(instruction) &&
            space_of(operand(instruction, 0)) == WEFT_SPACE_GLOBAL && is_fixed(operand(instruction, 0), MAX_DEPTH) &&
-           fold_identity(LLVMGetAtomicRMWBinOp(instruction), LLVMTypeOf(instruction));
+           can_merge_atomic(instruction);
 }
 
 /* Whether `other` could see the update missing, or tell another thread that it has happened. */

@@ -93,14 +93,19 @@ static LLVMValueRef active_lanes(struct weft_widener *w, LLVMAtomicRMWBinOp fold
     return build_blend(w, mask_of(w, copy, true), vector, identity_vector(w, fold, vector));
 }
 
+/* A sum of floats rounds otherwise when its terms are merged first. */
+bool can_merge_atomic(LLVMValueRef atomic)
+{
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
+    bool may_reassociate = ir.unit->kernel && ir.unit->kernel->flags & WEFT_BUILD_UNSAFE_MATH;
+    return fold_identity(operation, LLVMTypeOf(atomic)) && (operation != LLVMAtomicRMWBinOpFAdd || may_reassociate);
+}
+
 bool is_foldable_atomic(const struct weft_shapes *shapes, LLVMValueRef instruction)
 {
     if (opcode_of(instruction) != LLVMAtomicRMW || !is_uniform(shape_of(shapes, operand(instruction, 0))))
         return false;
-    /* Sums of floats round otherwise when merged, which could show in the values returned. */
-    return fold_identity(LLVMGetAtomicRMWBinOp(instruction), LLVMTypeOf(instruction)) &&
-           (is_integer(LLVMTypeOf(instruction)) ||
-            (!LLVMGetFirstUse(instruction) && !LLVMIsAtomicSingleThread(instruction)));
+    return can_merge_atomic(instruction) && (is_integer(LLVMTypeOf(instruction)) || !LLVMGetFirstUse(instruction));
 }
 
 void widen_atomic(struct weft_widener *w, LLVMValueRef instruction)

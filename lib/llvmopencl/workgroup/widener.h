@@ -76,6 +76,8 @@ void widen_scattered_atomic(struct weft_widener *w, LLVMValueRef instruction);
 void widen_sub_group_operation(struct weft_widener *w, LLVMValueRef call);
 /* Whether widen_instruction() has vector code for a call. */
 bool has_vector_form(LLVMValueRef call);
+/* Whether several atomicrmw like this one, on one address, can become one. */
+bool can_merge_atomic(LLVMValueRef atomic);
 /* Whether the lanes of an atomic operation can be folded into one. */
 bool is_foldable_atomic(const struct weft_shapes *shapes, LLVMValueRef instruction);
 
