@@ -146,6 +146,35 @@ TEST(waiting_needs_no_barrier_and_no_collective)
         assert_int_equal(data[1 + i], i);
 }
 
+/* The counters are guarded by locks alone, and each collective must still see its whole sub-group. */
+TEST(lanes_take_a_lock_in_turn_between_collectives)
+{
+    static const char *const bodies[] = {
+        "int n = sub_group_reduce_add(3); LOCK(0); *count += 3; UNLOCK(0); own = sub_group_reduce_max(n);",
+        "for (int i = 0; i < *rounds; i++) { LOCK(0); ++*count; UNLOCK(0); own += sub_group_reduce_add(1); }",
+        "own = sub_group_reduce_add(3); for (int i = 0; i < *rounds; i++) { LOCK(0); ++*count; UNLOCK(0); }",
+        "if (id & 1) { LOCK(0); LOCK(1); *count += 2; UNLOCK(1); UNLOCK(0); } else { LOCK(1); *count += 4; UNLOCK(1); }"
+        "barrier(CLK_GLOBAL_MEM_FENCE); own = sub_group_reduce_add(3);",
+        "LOCK(0); if (*rounds == 3) { *count += 3; UNLOCK(0); } else { UNLOCK(0); own = sub_group_reduce_add(id); }"
+        "own += sub_group_reduce_add(2); LOCK(1); UNLOCK(1); own += sub_group_reduce_add(1);",
+    };
+    for (size_t i = 0; i < COUNT(bodies); i++) {
+        char source[1000];
+        snprintf(source, sizeof source,
+                 "#define LOCK(n) while (atomic_cmpxchg(data + n, 0, 1))\n"
+                 "#define UNLOCK(n) atomic_xchg(data + n, 0)\n"
+                 "kernel void test(global int *data) {"
+                 "    global int *count = data + 2, *rounds = data + 3; int id = get_global_id(0), own = 0;"
+                 "    %s data[4 + id] = own - 3 * get_sub_group_size() + id; }",
+                 bodies[i]);
+        cl_int data[4 + ITEMS] = {[3] = 3};
+        run_source(source, ITEMS, GROUP, data, sizeof data);
+        assert_int_equal(data[2], 3 * ITEMS);
+        for (int id = 0; id < ITEMS; id++)
+            assert_int_equal(data[4 + id], id);
+    }
+}
+
 TEST(intel_blocks_and_shuffles_work_in_opencl_c_1_2)
 {
     cl_kernel kernel =
@@ -195,6 +224,7 @@ int main(void)
         cmocka_unit_test(only_active_work_items_take_part),
         cmocka_unit_test(a_sub_group_may_wait_for_another),
         cmocka_unit_test(waiting_needs_no_barrier_and_no_collective),
+        cmocka_unit_test(lanes_take_a_lock_in_turn_between_collectives),
         cmocka_unit_test(intel_blocks_and_shuffles_work_in_opencl_c_1_2),
         cmocka_unit_test(intel_image_blocks_are_raw_rows_that_clamp),
     };

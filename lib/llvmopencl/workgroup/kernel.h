@@ -126,3 +126,5 @@ bool plan_unrolling(bool is_last_round);
 bool dissolve_small_array(void);
 /* Lets the group's other work-items run at this point of KERNEL_FUNCTION, which must know its group. */
 void yield_before(LLVMValueRef instruction);
+/* Keeps the loops with these headers, in flow order, from holding up the lanes that have left them. */
+bool retry_spin_loops(struct weft_list headers);

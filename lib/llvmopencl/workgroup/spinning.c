@@ -62,13 +62,17 @@ bool find_spin_loops(void)
     if (!normalise_flow())
         return false;
     struct weft_flow *flow = read_flow(kernel_function());
+    struct weft_list headers = {0};
+    bool has_collectives = get_fact(FACT_SUB_GROUP_SIZE);
     for (unsigned i = 0; i < flow->count; i++)
         if (is_header(flow->blocks[i]) && may_spin(flow, flow->blocks[i]->loop)) {
-            weft_unit_remark(ir.unit, LLVMGetBasicBlockTerminator(flow->blocks[i]->loop->latch->ref),
-                             "kept scalar: this loop may wait for another work-item");
+            LLVMValueRef back_edge = LLVMGetBasicBlockTerminator(flow->blocks[i]->loop->latch->ref);
+            weft_list_add(&headers, flow->blocks[i]->ref);
+            if (!has_collectives)
+                weft_unit_remark(ir.unit, back_edge, "kept scalar: this loop may wait for another work-item");
             set_fact(FACT_SERIAL, true);
             if (ir.unit->kernel && ir.unit->kernel->uses_sub_groups && get_fact(FACT_ID_SPACE) != IDS_IN_RANGE)
-                yield_before(LLVMGetBasicBlockTerminator(flow->blocks[i]->loop->latch->ref));
+                yield_before(back_edge);
         }
-    return true;
+    return !headers.count || !has_collectives || retry_spin_loops(headers);
 }
