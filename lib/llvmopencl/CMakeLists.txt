@@ -33,6 +33,8 @@ foreach(method 3get 10getOrError)
     target_link_options(weft_compiler INTERFACE
         LINKER:--wrap=_ZN4llvm13TargetExtType${method}ERNS_11LLVMContextENS_9StringRefENS_8ArrayRefIPNS_4TypeEEENS4_IjEE)
 endforeach()
+target_link_options(weft_compiler INTERFACE
+    LINKER:--wrap=_ZN5clang7CodeGen13CodeGenModule14getNullPointerEPN4llvm11PointerTypeENS_8QualTypeE)
 
 # lld's link-time optimiser, which Weft never runs, registers Polly and every target. Those left out do nothing.
 weft_ask_llvm(WEFT_LLVM_TARGETS --targets-built)

@@ -44,7 +44,8 @@ TEST(a_device_has_one_default_queue_which_can_be_replaced)
 TEST(without_a_queue_enqueueing_fails)
 {
     cl_kernel kernel = build_kernel(SOURCE(kernel void test(global int *out) {
-                                        out[0] = get_default_queue() == CLK_NULL_QUEUE;
+                                        queue_t own = get_default_queue(), none = CLK_NULL_QUEUE;
+                                        out[0] = own == CLK_NULL_QUEUE && 0 == own && own == NULL && own == none;
                                         out[1] = enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{
                                           out[2] = 1;
                                         });

@@ -6,6 +6,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -27,6 +28,16 @@ Expected<Type *> readHandleType(LLVMContext &context) WRAPPER_OF("10getOrError")
 Expected<Type *> readHandleType(LLVMContext &context)
 {
     return getHandleType(context);
+}
+
+/* Clang makes a null queue as it makes a null pointer, and crashes on asking what the queue points to. */
+#define NULL_POINTER "_ZN5clang7CodeGen13CodeGenModule14getNullPointerEPN4llvm11PointerTypeENS_8QualTypeE"
+
+Constant *getClangsNull(void *module, PointerType *type, clang::QualType source) asm("__real_" NULL_POINTER);
+Constant *getNull(void *module, PointerType *type, clang::QualType source) asm("__wrap_" NULL_POINTER);
+Constant *getNull(void *module, PointerType *type, clang::QualType source)
+{
+    return source->isQueueT() ? ConstantPointerNull::get(type) : getClangsNull(module, type, source);
 }
 
 namespace

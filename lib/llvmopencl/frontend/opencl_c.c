@@ -122,9 +122,6 @@ static void write_prelude(struct weft_bytes *prelude, const struct weft_options 
                                /* Kernels take these to mean that a SPIR consumer is what runs them. */
                                "#undef __SPIR__\n#undef __SPIR64__\n#undef __SPIR\n#undef __SPIR64\n"
                                "#define CL_VERSION_3_1 310\n");
-    /* Clang defines it as 0, and crashes on comparing a queue with that. */
-    weft_bytes_printf(prelude, "#ifdef CLK_NULL_QUEUE\n#undef CLK_NULL_QUEUE\n"
-                               "#define CLK_NULL_QUEUE __builtin_astype(0UL, queue_t)\n#endif\n");
     /* Clang stops at 3.0, from which 3.1 differs only in the features that it requires. */
     if (options->language_version == 310)
         weft_bytes_printf(prelude, "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ 310\n");
