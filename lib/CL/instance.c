@@ -1,5 +1,7 @@
 #include "CL/instance.h"
 
+#include "CL/check/check.h"
+
 static size_t variables_alignment(const struct weft_program_info *info)
 {
     return info->variables_alignment > WEFT_MAX_ALIGNMENT ? info->variables_alignment : WEFT_MAX_ALIGNMENT;
@@ -29,6 +31,7 @@ void weft_instance_destroy(struct weft_instance *instance)
         return;
     struct weft_module *module = instance->module;
     free_variables(instance, instance->variables);
+    weft_forget_reports(instance);
     instance->device->ops->unload(instance);
     weft_module_release(module);
 }

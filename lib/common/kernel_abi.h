@@ -9,6 +9,7 @@ enum {
     WEFT_MAX_ALIGNMENT = 128,
 };
 
+struct weft_checks;
 struct weft_kernel_services;
 
 /* One NDRange whose groups all have one size. A range with non-uniform groups is run as up to eight of these.
@@ -23,6 +24,7 @@ struct weft_launch {
     uint64_t scratch_size;                       /* CPU: where the last local-memory argument ends. */
     void *program_variables;                     /* The block that holds program-scope variables, or NULL. */
     const struct weft_kernel_services *services; /* What built-ins such as printf need from the runtime. */
+    const struct weft_checks *checks;            /* CPU: NULL unless WEFT_CHECK is set. */
 };
 
 /* The work-items whose global id, less the offset, is in [begin, end). */

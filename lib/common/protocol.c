@@ -12,6 +12,7 @@ void weft_put_request(struct weft_bytes *message, const struct weft_request *req
 {
     weft_put_u32(message, request->product);
     weft_put_u32(message, request->wants_remarks);
+    weft_put_u32(message, request->keeps_source);
     weft_put_u32(message, request->family);
     weft_put_text(message, request->options);
     weft_put_text(message, request->target);
@@ -31,6 +32,7 @@ bool weft_read_request(struct weft_span message, struct weft_request *request)
     struct weft_reader reader = {.rest = message};
     request->product = weft_get_u32(&reader);
     request->wants_remarks = weft_get_u32(&reader);
+    request->keeps_source = weft_get_u32(&reader);
     request->family = weft_get_u32(&reader);
     request->options = weft_get_text(&reader);
     request->target = weft_get_text(&reader);

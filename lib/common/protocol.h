@@ -36,7 +36,8 @@ enum { WEFT_PRODUCT_CPU_CODE = 8, WEFT_PRODUCT_PTX };
 struct weft_request {
     uint32_t product;
     bool wants_remarks;
-    uint32_t family; /* WEFT_ON_CPU or WEFT_ON_GPU: whose extensions the source sees. */
+    bool keeps_source; /* A module keeps the lines, text and names that WEFT_CHECK reports. */
+    uint32_t family;   /* WEFT_ON_CPU or WEFT_ON_GPU: whose extensions the source sees. */
     const char *options;
     const char *target;     /* For machine code. */
     const char *folder;     /* Where relative paths start. */

@@ -13,6 +13,7 @@ static const char *const names[WEFT_SETTING_COUNT] = {
     [WEFT_SETTING_CACHE_DIR] = "WEFT_CACHE_DIR",
     [WEFT_SETTING_LOG] = "WEFT_LOG",
     [WEFT_SETTING_TRACE] = "WEFT_TRACE",
+    [WEFT_SETTING_CHECK] = "WEFT_CHECK",
 };
 
 static const char separators[] = ", \t\r\n\"'";

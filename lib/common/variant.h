@@ -17,6 +17,10 @@ enum weft_assumption {
     WEFT_ASSUME_DISJOINT_BUFFERS = 1 << 3,
     WEFT_ASSUME_UNIFORM_GROUPS = 1 << 4,  /* The local size equals the enqueued local size. */
     WEFT_ASSUME_ALIGNED_BUFFERS = 1 << 5, /* GPU: each pointer argument is a multiple of WEFT_WIDEST_ACCESS. */
+    /* CPU: the launch carries what these checks need (checks.h). A launch that does is run by no variant without. */
+    WEFT_CHECK_BOUNDS = 1 << 28,
+    WEFT_CHECK_RACES = 1 << 29,
+    WEFT_ANY_CHECK = WEFT_CHECK_BOUNDS | WEFT_CHECK_RACES,
 };
 
 enum weft_effort {

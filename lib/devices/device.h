@@ -15,6 +15,7 @@ struct weft_instance {
     struct weft_module *module;
     struct weft_lock lock;     /* Held while the variables are set up. */
     _Atomic(char *) variables; /* The block of program-scope variables, in the device's memory. */
+    void *reported_sites;      /* By WEFT_CHECK: a search tree. */
 };
 
 struct weft_kernel_limits {

@@ -11,7 +11,7 @@ struct weft_instance;
 struct weft_kernel_work {
     struct weft_instance *instance;
     const struct weft_kernel_info *info; /* One of the module's. */
-    /* WEFT_ASSUME_SMALL_BUFFERS and WEFT_ASSUME_DISJOINT_BUFFERS, where they hold. */
+    /* WEFT_ASSUME_SMALL_BUFFERS and WEFT_ASSUME_DISJOINT_BUFFERS, where they hold, and the checks that are wanted. */
     uint32_t buffer_facts;
     /* local_size equals enqueued_local_size, and group_count includes partial groups. No size is 0. */
     struct weft_launch launch;

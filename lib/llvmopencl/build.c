@@ -53,6 +53,8 @@ bool weft_build_module(struct weft_unit *unit, const struct weft_request *reques
 {
     double start = weft_unit_clock();
     struct weft_options options = {0};
+    if (request->keeps_source)
+        LLVMContextSetDiscardValueNames(unit->context, false);
     bool succeeded = weft_parse_options(request->options, false, &options, &unit->log) == WEFT_DONE;
     for (uint32_t i = 0; succeeded && i < request->input_count; i++)
         succeeded = add_input(unit, request, &request->inputs[i], &options, influences);
@@ -93,6 +95,8 @@ static bool open_variant(struct weft_unit *unit, const struct weft_request *requ
     unit->kernel = kernel;
     if (reader.failed || unit->spec.known_word_count > WEFT_MAX_KNOWN_WORDS)
         return weft_unit_error(unit, "the request for machine code is malformed");
+    if (unit->spec.assumptions & WEFT_ANY_CHECK)
+        LLVMContextSetDiscardValueNames(unit->context, false);
     return !LLVMGetBitcodeModuleInContext2(unit->context, view(ir->data), &unit->module);
 }
 

@@ -1,5 +1,6 @@
 #include "llvmopencl/passes.h"
 
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/cpu/cpu.h"
 #include "llvmopencl/gpu/gpu.h"
 #include "llvmopencl/library/library.h"
@@ -17,13 +18,10 @@ const struct weft_pass weft_program_passes[] = {
 };
 
 const struct weft_pass weft_lowering_passes[] = {
-    {"select-kernel", weft_select_kernel},
-    {"lower-atomics", weft_lower_atomics},
-    {"lower-printf", weft_lower_printf},
-    {"lower-traps", weft_lower_traps},
-    {"prepare-gpu-builtins", weft_prepare_gpu_builtins},
-    {"link-builtins", weft_link_builtins},
-    {0},
+    {"select-kernel", weft_select_kernel}, {"mark-objects", weft_mark_objects},
+    {"lower-atomics", weft_lower_atomics}, {"lower-printf", weft_lower_printf},
+    {"lower-traps", weft_lower_traps},     {"prepare-gpu-builtins", weft_prepare_gpu_builtins},
+    {"link-builtins", weft_link_builtins}, {0},
 };
 
 static const struct weft_pass cpu_entry_passes[] = {

@@ -15,3 +15,6 @@ file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/spirv/modules/*.
      ${PROJECT_SOURCE_DIR}/tests/spirv/refused/capability.spvasm)
 weft_assemble_spirv(test_spirv ${modules})
 target_compile_definitions(test_spirv PRIVATE SPIRV_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/spirv")
+
+weft_assemble_spirv(test_checks ${PROJECT_SOURCE_DIR}/tests/data/overrun.spvasm)
+target_compile_definitions(test_checks PRIVATE SPIRV_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/spirv")

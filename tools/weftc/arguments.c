@@ -1,7 +1,7 @@
 #include "arguments.h"
 
 #include "common/options.h"
-#include "llvmopencl/unit.h"
+#include "llvmopencl/gpu/gpu.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <stdio.h>
@@ -35,6 +35,8 @@ static const char usage[] =
     "  --assume LIST         any of zero-offset, small-range, small-buffers, disjoint-buffers, uniform-groups,\n"
     "                        aligned-buffers; or all\n"
     "  --known OFFSET=VALUE  four bytes of the argument block; --emit info shows the offsets\n"
+    "  --check LIST          with the checks of WEFT_CHECK: bounds, races or all. A binary then keeps its source\n"
+    "                        lines for their reports\n"
     "\n"
     "For work on the compiler; a FILE may also be LLVM IR that ends in .ll:\n"
     "  --passes LIST         run only these passes or stages, Weft's or LLVM's, and print the IR\n"
@@ -53,6 +55,7 @@ static const char *const effort_names[] = {"quick", "full", "scalar", NULL};
 /* In the order of their bits. */
 static const char *const assumption_names[] = {"zero-offset",    "small-range",     "small-buffers", "disjoint-buffers",
                                                "uniform-groups", "aligned-buffers", "all",           NULL};
+static const char *const check_names[] = {"bounds", "races", "all", NULL};
 
 struct cursor {
     char **word, **end;
@@ -93,17 +96,18 @@ static unsigned choose(const struct cursor *cursor, const char *text, size_t len
     refuse("'%.*s' is not a value of %s", (int)length, text, cursor->option);
 }
 
-static uint32_t parse_assumptions(const struct cursor *cursor)
+/* Bit n stands for names[n], and the last name for all the others. */
+static uint32_t parse_set(const struct cursor *cursor, const char *const *names)
 {
-    uint32_t assumptions = 0;
+    uint32_t set = 0;
     for (const char *text = cursor->value; *text; text += *text == ',') {
         size_t length = strcspn(text, ",");
-        unsigned bit = choose(cursor, text, length, assumption_names);
-        bool is_all = !assumption_names[bit + 1];
-        assumptions |= (1U << bit) - is_all;
+        unsigned bit = choose(cursor, text, length, names);
+        bool is_all = !names[bit + 1];
+        set |= (1U << bit) - is_all;
         text += length;
     }
-    return assumptions;
+    return set;
 }
 
 static void parse_sizes(const struct cursor *cursor, uint32_t sizes[3])
@@ -158,7 +162,9 @@ static bool parse_option_with_value(struct cursor *cursor, struct weftc_argument
     else if (takes_value(cursor, "--global-size"))
         parse_sizes(cursor, arguments->spec.global_size);
     else if (takes_value(cursor, "--assume"))
-        arguments->spec.assumptions |= parse_assumptions(cursor);
+        arguments->spec.assumptions |= parse_set(cursor, assumption_names);
+    else if (takes_value(cursor, "--check"))
+        arguments->spec.assumptions |= parse_set(cursor, check_names) * WEFT_CHECK_BOUNDS;
     else if (takes_value(cursor, "--known"))
         parse_known_word(cursor, &arguments->spec);
     else if (takes_value(cursor, "--passes"))
@@ -232,6 +238,8 @@ static void complete(struct weftc_arguments *arguments)
     if (needs_executable && arguments->module_kind != WEFT_MODULE_EXECUTABLE)
         refuse("--emit %s needs a linked program, so it cannot go with -c or --library",
                output_names[arguments->output]);
+    if (arguments->spec.assumptions & WEFT_ANY_CHECK && weft_is_gpu_target(arguments->target))
+        refuse("--check is only for CPU targets");
     arguments->verifies |= arguments->passes != NULL;
 }
 

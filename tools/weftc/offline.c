@@ -77,6 +77,7 @@ static bool build(struct job *job)
     job->request = (struct weft_request){
         .product = arguments->module_kind,
         .wants_remarks = arguments->wants_remarks,
+        .keeps_source = arguments->spec.assumptions & WEFT_ANY_CHECK,
         .family = weft_is_gpu_target(arguments->target) ? WEFT_ON_GPU : WEFT_ON_CPU,
         .options = weft_bytes_text(&arguments->build_options),
         .folder = folder ? folder : "",

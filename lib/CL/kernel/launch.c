@@ -1,6 +1,7 @@
 /* Building the command that launches a kernel. */
 #include "CL/kernel.h"
 
+#include "CL/check/check.h"
 #include "CL/instance.h"
 #include "CL/nested/family.h"
 #include "common/variant.h"
@@ -14,7 +15,7 @@ struct reach {
     bool may_write;
 };
 
-/* The argument block follows, at the next multiple of WEFT_MAX_ALIGNMENT after the reaches. */
+/* After the reaches come any checks, and then the argument block at the next multiple of WEFT_MAX_ALIGNMENT. */
 struct launch_command {
     struct weft_command command;
     cl_kernel kernel;
@@ -55,6 +56,8 @@ static cl_int bind_mem(struct launch_command *launch, const struct weft_argument
     memcpy(place, &address, sizeof address);
     weft_command_access(&launch->command, weft_kernel_access(mem, may_write));
     add_reach(launch, address, mem->size, may_write);
+    if (launch->command.work.kernel.launch.checks)
+        weft_check_buffer(&launch->command.work.kernel, info, mem->size);
     return CL_SUCCESS;
 }
 
@@ -145,7 +148,7 @@ __attribute__((cold)) static void report_unprepared(cl_kernel kernel, cl_int err
 }
 
 static cl_int fill_launch(struct launch_command *launch, const struct weft_kernel_on_device *on,
-                          const struct weft_range *range)
+                          const struct weft_range *range, size_t checks_size)
 {
     struct weft_device *device = launch->command.device;
     struct weft_kernel_work *work = &launch->command.work.kernel;
@@ -154,15 +157,19 @@ static cl_int fill_launch(struct launch_command *launch, const struct weft_kerne
         return error;
     work->instance = on->instance;
     work->info = on->info;
-    uintptr_t after_reaches = (uintptr_t)(launch->reaches + on->info->argument_count);
-    work->arguments = (char *)((after_reaches + WEFT_MAX_ALIGNMENT - 1) & -(uintptr_t)WEFT_MAX_ALIGNMENT);
+    void *checks = launch->reaches + on->info->argument_count;
+    work->arguments =
+        (char *)(((uintptr_t)checks + checks_size + WEFT_MAX_ALIGNMENT - 1) & -(uintptr_t)WEFT_MAX_ALIGNMENT);
     memcpy(work->arguments, launch->kernel->block, on->info->argument_block_size);
     char *variables;
-    if ((error = weft_place_local_arguments(device, work)) || (error = bind_arguments(launch)) ||
-        (error = weft_instance_variables(on->instance, &variables)))
+    if ((error = weft_instance_variables(on->instance, &variables)))
         return error;
     work->launch.program_variables = variables;
-    work->buffer_facts = buffer_facts(launch);
+    if (checks_size)
+        weft_begin_checks(checks, work, launch->kernel->context);
+    if ((error = weft_place_local_arguments(device, work)) || (error = bind_arguments(launch)))
+        return error;
+    work->buffer_facts |= buffer_facts(launch);
     launch->command.work.kind = WEFT_WORK_KERNEL;
     if ((error = device->ops->prepare(device, &launch->command.work)))
         report_unprepared(launch->kernel, error);
@@ -176,8 +183,8 @@ cl_int weft_build_launch(cl_command_queue queue, cl_kernel kernel, const struct 
     cl_int error = check_launch(queue, kernel, &on);
     if (error)
         return error;
-    size_t count = on->info->argument_count;
-    size_t size = sizeof(struct launch_command) + count * sizeof(struct reach) + WEFT_MAX_ALIGNMENT +
+    size_t count = on->info->argument_count, checks_size = weft_checks_size(queue->device->driver, on->info);
+    size_t size = sizeof(struct launch_command) + count * sizeof(struct reach) + checks_size + WEFT_MAX_ALIGNMENT +
                   on->info->argument_block_size;
     struct launch_command *launch =
         weft_command_create(queue, CL_COMMAND_NDRANGE_KERNEL, size, count + kernel->indirect_count);
@@ -189,7 +196,7 @@ cl_int weft_build_launch(cl_command_queue queue, cl_kernel kernel, const struct 
         launch->command.start = start_family;
         launch->default_queue = weft_default_device_queue(queue->context, queue->device);
     }
-    if ((error = fill_launch(launch, on, range)))
+    if ((error = fill_launch(launch, on, range, checks_size)))
         weft_command_release(&launch->command);
     else
         *command = &launch->command;

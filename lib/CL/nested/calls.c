@@ -1,4 +1,5 @@
 /* Answers the calls that kernels make to enqueue commands, handle events and ask about blocks. */
+#include "CL/check/check.h"
 #include "CL/kernel.h"
 #include "CL/nested/family.h"
 #include "common/module.h"
@@ -62,7 +63,7 @@ static bool shape(const struct weft_kernel_on_device *kernel, const struct ndran
     return kernel->info && weft_shape_launch(kernel->instance->device, kernel, &range, launch) == CL_SUCCESS;
 }
 
-static int set_arguments(struct weft_kernel_work *work, const struct weft_call *call, const char *block)
+static int set_arguments(struct weft_kernel_work *work, const struct weft_call *call, const char *block, void *checks)
 {
     const struct weft_argument_info *arguments = work->info->arguments;
     if (work->info->argument_count != call->local_count + 1)
@@ -74,6 +75,8 @@ static int set_arguments(struct weft_kernel_work *work, const struct weft_call *
             return INVALID_ARG_SIZE;
         memcpy(work->arguments + arguments[i + 1].offset, &sizes[i], sizeof *sizes);
     }
+    if (work->launch.checks)
+        weft_begin_checks(checks, work, NULL);
     return weft_place_local_arguments(work->instance->device, work) ? OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
@@ -81,7 +84,8 @@ static int set_arguments(struct weft_kernel_work *work, const struct weft_call *
 static int make_child(const struct weft_child *caller, const struct weft_call *call, struct weft_child **result)
 {
     struct weft_kernel_on_device kernel = find_kernel(caller, call);
-    struct weft_launch launch = {.program_variables = caller->work.kernel.launch.program_variables};
+    struct weft_launch launch = {.program_variables = caller->work.kernel.launch.program_variables,
+                                 .checks = caller->work.kernel.launch.checks};
     if (!shape(&kernel, at(call->range), &launch))
         return INVALID_NDRANGE;
     if (!launch.global_size[0])
@@ -89,7 +93,8 @@ static int make_child(const struct weft_child *caller, const struct weft_call *c
 
     const struct block_header *block = at(call->block);
     size_t arguments_at = aligned(sizeof **result), block_at = arguments_at + aligned(kernel.info->argument_block_size);
-    size_t size = block_at + aligned(block->size);
+    size_t checks_at = block_at + aligned(block->size);
+    size_t size = checks_at + aligned(weft_checks_size(kernel.instance->device, kernel.info));
     char *memory = aligned_alloc(WEFT_MAX_ALIGNMENT, size);
     if (!memory)
         return OUT_OF_RESOURCES;
@@ -97,7 +102,7 @@ static int make_child(const struct weft_child *caller, const struct weft_call *c
     *child = (struct weft_child){.size = size,
                                  .work = {WEFT_WORK_KERNEL, .kernel = {kernel.instance, kernel.info, .launch = launch,
                                                                        .arguments = memory + arguments_at}}};
-    return set_arguments(&child->work.kernel, call, memcpy(memory + block_at, block, block->size));
+    return set_arguments(&child->work.kernel, call, memcpy(memory + block_at, block, block->size), memory + checks_at);
 }
 
 static bool has_valid_waits(const struct weft_call *call)

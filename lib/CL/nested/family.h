@@ -14,7 +14,7 @@ enum {
     WEFT_MAX_DEVICE_EVENTS = 1 << 22,
 };
 
-/* One run of a kernel. Unless it is the host's, its arguments and its block follow it in memory. */
+/* One run of a kernel. Unless it is the host's, its arguments, its block and any checks follow it in memory. */
 struct weft_child {
     struct weft_kernel_services services; /* First: a call names its caller by this address. */
     struct weft_family *family;

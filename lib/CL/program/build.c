@@ -1,4 +1,5 @@
 /* Compiling, linking and building. Each runs to its end on the calling thread, even if it has a callback. */
+#include "CL/check/check.h"
 #include "CL/instance.h"
 #include "CL/program.h"
 #include "common/client.h"
@@ -89,6 +90,7 @@ static enum weft_outcome make_module(const struct job *job, const struct weft_pr
         struct weft_request request = {
             .product = job->product,
             .wants_remarks = weft_logs(WEFT_LOG_REMARKS),
+            .keeps_source = weft_wanted_checks(build->device->driver),
             .family = build->device->driver->family,
             .options = compiles ? job->options : NULL,
             .inputs = inputs,

@@ -284,6 +284,13 @@ static bool try_at_once(cl_command_queue queue, const struct weft_command *comma
         weft_observe_waits(event, how);
         weft_observe_command(event, command, *status);
     }
+    /* The call has succeeded, and the failure is the command's, as if it had run later. */
+    if (ran && *status && !how->blocking) {
+        weft_lock(&queue->lock);
+        queue->failure = how->event ? queue->failure : *status;
+        weft_unlock(&queue->lock);
+        *status = CL_SUCCESS;
+    }
     return ran;
 }
 

@@ -1,5 +1,6 @@
 #include "devices/cpu/launch.h"
 
+#include "common/checks.h"
 #include "common/log.h"
 #include "common/services.h"
 #include "devices/cpu/machine.h"
@@ -81,6 +82,7 @@ void weft_launch_estimate(struct weft_cpu_launch *launch, const struct weft_work
     launch->items = size[0] * size[1] * size[2];
     atomic_init(&launch->lacked_memory, false);
     atomic_init(&launch->trapped, false);
+    atomic_init(&launch->faulted, false);
     uint64_t each = atomic_load_explicit(&variant->picoseconds_per_item, memory_order_relaxed);
     uint64_t cost = variant->code.cost_per_item;
     if (cost)
@@ -101,7 +103,7 @@ struct runner {
     const struct weft_cpu_variant *code;
     const char *arguments;
     char *scratch;
-    atomic_bool *trapped;
+    atomic_bool *trapped, *faulted;
     weft_fp_state fp_state;
 };
 
@@ -116,6 +118,7 @@ static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch,
     runner->launch = work->launch;
     runner->launch.scratch_size = own + work->local_argument_bytes;
     runner->trapped = &launch->trapped;
+    runner->faulted = &launch->faulted;
     runner->code = &variant->code;
     runner->arguments =
         work->local_argument_bytes ? weft_rebase_local_arguments(work, runner->scratch + used, own) : work->arguments;
@@ -125,8 +128,15 @@ static bool begin_running(struct runner *runner, struct weft_cpu_launch *launch,
 
 static void run_entry(const struct runner *runner, const struct weft_launch *launch, const struct weft_box *box)
 {
-    if (!*runner->trapped && !weft_run_entry(runner->code->entry, runner->arguments, launch, box, runner->scratch))
+    if (*runner->trapped)
+        return;
+    weft_cpu_entry *entry = runner->code->entry;
+    bool faulted = false;
+    if (!(launch->checks ? launch->checks->run(entry, runner->arguments, launch, box, runner->scratch, &faulted)
+                         : weft_run_entry(entry, runner->arguments, launch, box, runner->scratch)))
         *runner->trapped = true;
+    if (faulted)
+        *runner->faulted = true;
 }
 
 /* Cuts off the partial groups at the range's far edges, which run with their own local size. */
@@ -224,7 +234,7 @@ static void run_units_adaptively(struct weft_task *task, unsigned first, unsigne
         uint64_t began = weft_now();
         run_units_with(launch, variant, unit, unit + 1);
         uint64_t spent = weft_now() - began;
-        if (spent * task->units / task->width >= LONG_NS)
+        if (spent * task->units / task->width >= LONG_NS && !launch->faulted)
             weft_variants_credit(&variant->base, launch->work, spent);
     }
 }
@@ -284,7 +294,9 @@ static void record_time(const struct weft_cpu_launch *launch, uint64_t busy_ns, 
     if (each < before - before / 8 || each > raised)
         atomic_store_explicit(&launch->variant->picoseconds_per_item, each / 8 < before ? smaller(each, raised) : each,
                               memory_order_relaxed);
-    weft_variants_credit(&launch->variant->base, launch->work, busy_ns * launches);
+    /* A kernel that fails its checks keeps its first variant, which goes on to find the other faults. */
+    if (!launch->faulted)
+        weft_variants_credit(&launch->variant->base, launch->work, busy_ns * launches);
 }
 
 static cl_int outcome(const struct weft_cpu_launch *launch)
@@ -292,6 +304,8 @@ static cl_int outcome(const struct weft_cpu_launch *launch)
     if (launch->lacked_memory)
         return weft_fail(CL_OUT_OF_RESOURCES, "there was no memory for the work-groups of %s",
                          launch->work->info->name);
+    if (launch->faulted)
+        return weft_fail(CL_OUT_OF_RESOURCES, "%s failed a check", launch->work->info->name);
     if (launch->trapped)
         return weft_fail(CL_OUT_OF_RESOURCES, "%s was stopped by a trap or a failed assertion",
                          launch->work->info->name);

@@ -12,7 +12,7 @@ struct weft_cpu_launch {
     uint64_t cells[3], cell_size[3];
     uint64_t items;
     uint64_t estimate_ns; /* On one thread. UINT64_MAX if nothing is known. */
-    atomic_bool lacked_memory, trapped;
+    atomic_bool lacked_memory, trapped, faulted;
 };
 
 /* Picks the variant and checks that its scratch memory can fit. */

@@ -127,7 +127,9 @@ void weft_spec_basic(struct weft_variant_spec *spec, const struct weft_history *
                      const struct weft_kernel_work *work)
 {
     describe_range(spec, WEFT_EFFORT_QUICK, work);
-    spec->assumptions &= ~WEFT_ASSUME_DISJOINT_BUFFERS;
+    /* Races need not be looked for in a buffer that is only read. */
+    if (!(spec->assumptions & WEFT_CHECK_RACES))
+        spec->assumptions &= ~WEFT_ASSUME_DISJOINT_BUFFERS;
     for (unsigned i = 0; i < history->watch_count; i++)
         if (history->watches[i].is_format)
             learn(spec, &history->watches[i], work);

@@ -229,7 +229,8 @@ static struct weft_variant *find_exactly(const struct weft_kernel_variants *kern
 static struct weft_variant *find_or_specify(const struct weft_kernel_variants *kernel,
                                             const struct weft_kernel_work *work, struct weft_variant_spec *spec)
 {
-    *spec = (struct weft_variant_spec){.effort = pinned_effort == ADAPTIVE ? WEFT_EFFORT_QUICK : pinned_effort};
+    *spec = (struct weft_variant_spec){.effort = pinned_effort == ADAPTIVE ? WEFT_EFFORT_QUICK : pinned_effort,
+                                       .assumptions = work->buffer_facts & WEFT_ANY_CHECK};
     if (pinned_effort == WEFT_EFFORT_FULL && kernel->count < MAX_VARIANTS - 1) {
         weft_spec_steady(spec, &kernel->history, work, 0);
         return find_exactly(kernel, spec);

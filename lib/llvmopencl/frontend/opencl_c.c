@@ -90,6 +90,8 @@ static void add_debug_information(struct weft_bytes *arguments, const struct wef
     add(arguments, "-debugger-tuning=gdb");
     if (flags & WEFT_BUILD_DEBUG)
         add(arguments, "-fdebug-compilation-dir=%s", request->folder);
+    if (request->keeps_source)
+        add(arguments, "-gembed-source");
     if (*request->debug_path)
         add(arguments, "-fdebug-prefix-map=" UNNAMED_SOURCE "=%s", request->debug_path);
 }
@@ -108,7 +110,7 @@ static void list_arguments(struct weft_bytes *arguments, const struct weft_reque
     add_extensions(arguments, request->family, options->language_version);
     if (!keeps_names)
         add(arguments, "-discard-value-names");
-    if (options->flags & WEFT_BUILD_DEBUG || request->wants_remarks)
+    if (options->flags & WEFT_BUILD_DEBUG || request->wants_remarks || request->keeps_source)
         add_debug_information(arguments, request, kernel_flags(options));
     if (weft_find_input(request, WEFT_INPUT_HEADER))
         add(arguments, "-I" WEFT_HEADER_FOLDER);

@@ -2,6 +2,7 @@
  * across barriers, and they outlive the move of local and private variables into scratch memory. */
 #include "llvmopencl/workgroup/aliases.h"
 
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/kernel.h"
 
 #include <stdio.h>
@@ -39,7 +40,8 @@ static LLVMValueRef own_scope(unsigned number)
 static bool is_cast_or_step(LLVMValueRef pointer)
 {
     LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : opcode_of(pointer);
-    return opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze;
+    return opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze ||
+           is_object_mark(pointer);
 }
 
 static bool is_local_argument(LLVMValueRef pointer)

@@ -4,6 +4,7 @@
  * for it, and the earliest that is due for any runs next. So work-items that return early hold nobody up, and those
  * that leave a loop early wait for the rest. */
 #include "llvmopencl/bindings/bindings.h"
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/regions.h"
 
@@ -80,6 +81,7 @@ static void call_region(struct group *group, const struct weft_region *region, c
     FOR_EACH (struct weft_home *, home, outline->outputs)
         weft_list_add(&arguments, variable_of(home));
     weft_list_add(&arguments, region->splits ? group->due : group->next);
+    record_group_split(group->due, group->regions->all.count);
     build_call(outline->function, (LLVMValueRef *)arguments.items, arguments.count);
 }
 

@@ -1,4 +1,5 @@
 /* A rough model of a processor that runs a tile: its throughput, the latency of chains, and its registers. */
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/addresses.h"
 #include "llvmopencl/workgroup/loops.h"
 #include "llvmopencl/workgroup/runs.h"
@@ -121,6 +122,9 @@ static double cost_of(const struct model *model, LLVMValueRef instruction, const
     if (LLVMIsAPHINode(instruction))
         return turn->mixes * (LLVMCountIncoming(instruction) == 1 ? ASSUMED_ITERATIONS : 1) * copies *
                registers_for(model, LLVMTypeOf(instruction));
+    if (is_check(instruction))
+        return shape_of(model->shapes, operand(instruction, 0)).is_varying ? 6 * copies
+                                                                           : 1 + (shape.by_row ? tile.rows : 0);
     if (!shape.is_varying)
         return copies *
                ((is_scalar_tile(model) ? 0.8 : 0.5) * cost_of_arithmetic(instruction, false) + 2 * shape.is_guess +

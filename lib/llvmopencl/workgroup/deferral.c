@@ -1,5 +1,6 @@
 /* defer-atomics: when work-items only add to one global address and nothing looks at it, each thread gathers a whole
  * box's share in scratch memory and adds that once. */
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/aliases.h"
 #include "llvmopencl/workgroup/widener.h"
 
@@ -39,8 +40,8 @@ static bool is_deferrable(LLVMValueRef instruction)
 /* Whether `other` could see the update missing, or tell another thread that it has happened. */
 static bool could_notice(LLVMValueRef other, LLVMValueRef atomic)
 {
-    if (is_pure(other) || is_barrier(other) || is_sub_group_operation(other) || LLVMIsAPHINode(other) ||
-        LLVMIsATerminatorInst(other) || opcode_of(other) == LLVMAlloca ||
+    if (is_pure(other) || is_barrier(other) || is_check(other) || is_sub_group_operation(other) ||
+        LLVMIsAPHINode(other) || LLVMIsATerminatorInst(other) || opcode_of(other) == LLVMAlloca ||
         starts_with(callee_name(other), "__weft_fold_"))
         return false;
     LLVMValueRef pointer = accessed_pointer(other);

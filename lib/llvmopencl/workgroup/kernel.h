@@ -78,6 +78,7 @@ bool is_sub_group_operation(LLVMValueRef instruction);
 LLVMValueRef build_launch_field(size_t offset, unsigned dimension);
 LLVMValueRef build_local_size(unsigned dimension);
 LLVMValueRef build_enqueued_local_size(unsigned dimension);
+LLVMValueRef build_global_id(unsigned dimension); /* From ids that are not transposed. */
 LLVMValueRef build_box_edge(unsigned dimension, bool is_end);
 /* How many values id parameter `id` takes in a group, or 0 if only the launch knows. */
 unsigned known_extent(unsigned id);

@@ -1,5 +1,6 @@
 #include "llvmopencl/workgroup/runs.h"
 
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/aliases.h"
 #include "llvmopencl/workgroup/kernel.h"
 
@@ -162,7 +163,7 @@ static bool keeps_apart(LLVMValueRef instruction, const struct family *family)
 {
     LLVMValueRef model = family->members[0].access;
     if (!is_plain_access(instruction))
-        return true;
+        return !is_check(instruction) || opcode_of(model) == LLVMLoad;
     return (opcode_of(instruction) == LLVMStore || opcode_of(model) == LLVMStore) && may_alias(instruction, model);
 }
 

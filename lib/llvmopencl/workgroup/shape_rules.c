@@ -1,4 +1,5 @@
 /* The shape of one instruction's result, from those of its operands. strides.c builds what these rules promise. */
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/aliases.h"
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/shapes.h"
@@ -35,7 +36,8 @@ bool has_side_effect(LLVMValueRef instruction)
 {
     if (opcode_of(instruction) == LLVMStore)
         return !get_metadata(instruction, "weft.repeatable");
-    return !is_pure(instruction) && !is_widenable_access(instruction) && !LLVMIsAPHINode(instruction);
+    return !is_pure(instruction) && !is_widenable_access(instruction) && !LLVMIsAPHINode(instruction) &&
+           !is_check(instruction);
 }
 
 LLVMIntPredicate extremum_predicate(LLVMValueRef instruction)
@@ -286,7 +288,8 @@ struct weft_shape infer_shape(const struct weft_shapes *shapes, LLVMValueRef ins
     struct weft_shape shape = UNIFORM;
     LLVMOpcode opcode = opcode_of(instruction);
     bool is_alone = tile_width(shapes->tile) == 1;
-    if (!is_pure(instruction) && !is_widenable_access(instruction) && opcode != LLVMFence && !is_alone)
+    if (!is_pure(instruction) && !is_widenable_access(instruction) && opcode != LLVMFence && !is_check(instruction) &&
+        !is_alone)
         return (struct weft_shape){.is_varying = true, .by_row = shapes->tile.rows > 1};
     if (!any_varying && !any_strided)
         shape.zero_bits = uniform_zero_bits(&rule);

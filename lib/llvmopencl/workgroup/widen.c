@@ -1,4 +1,5 @@
 /* widen: makes each region run every work-item, a tile at a time. */
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/aliases.h"
 #include "llvmopencl/workgroup/runs.h"
 #include "llvmopencl/workgroup/tiling.h"
@@ -155,7 +156,7 @@ static bool is_same_for_all(LLVMValueRef region)
             return false;
     FOR_EACH_INSTRUCTION_IN (instruction, region)
         if (!is_pure(instruction) && !is_plain_access(instruction) && !LLVMIsAPHINode(instruction) &&
-            !LLVMIsATerminatorInst(instruction))
+            !LLVMIsATerminatorInst(instruction) && !is_check(instruction))
             return false;
     return true;
 }

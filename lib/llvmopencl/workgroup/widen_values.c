@@ -1,4 +1,5 @@
 /* Arithmetic and calls for a tile. */
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/widener.h"
 
 #include <stdio.h>
@@ -230,7 +231,9 @@ void widen_instruction(struct weft_widener *w, LLVMValueRef instruction)
     struct weft_shape shape = shape_of(w->shapes, instruction);
     LLVMOpcode opcode = opcode_of(instruction);
     bool is_masked_row_store = opcode == LLVMStore && shape.by_row && w->mask;
-    if (!shape.is_varying && !is_masked_row_store) {
+    if (is_check(instruction)) {
+        widen_check(w, instruction);
+    } else if (!shape.is_varying && !is_masked_row_store) {
         if (has_uniform_operands(w, instruction))
             repeat_for_rows(w, instruction, shape.by_row);
         else

@@ -57,7 +57,8 @@ static enum weft_id_space choose_id_space(void)
     }
     unsigned lanes = ir.unit->cpu.vector_bits / 32;
     bool has_short_rows = size[0] && size[0] < 4 && size[1] < lanes;
-    if (has_barriers() || uses_local_memory() || has_group_atomics() || is_long_kernel())
+    if (has_barriers() || uses_local_memory() || has_group_atomics() || is_long_kernel() ||
+        is_assumed(WEFT_CHECK_RACES))
         return has_short_rows && !is_one_row ? IDS_FLAT : IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
     bool can_pack_groups =
@@ -110,7 +111,7 @@ static LLVMValueRef build_group_id(unsigned dimension)
     return parameter(PARAMETER_GROUP + dimension);
 }
 
-static LLVMValueRef build_global_id(unsigned dimension)
+LLVMValueRef build_global_id(unsigned dimension)
 {
     LLVMValueRef position = parameter(PARAMETER_ID + dimension);
     if (ir.unit->spec.global_size[dimension] == 1)

@@ -1,5 +1,6 @@
 #include "llvmopencl/workgroup/workgroup.h"
 
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/cpu/cpu.h"
 #include "llvmopencl/workgroup/kernel.h"
 
@@ -11,8 +12,10 @@ static bool mark_again(void)
 #define PASSES(PASS)                                \
     PASS("unpack-arguments", unpack_arguments)      \
     PASS("guard-arithmetic", guard_arithmetic)      \
+    PASS("watch-images", watch_images)              \
     PASS("inline-all", inline_everything)           \
     PASS("mark-variables-again", mark_again)        \
+    PASS("check-as-written", check_as_written)      \
     PASS("lower-work-items", lower_work_items)      \
     PASS("simplify-item", simplify_work_item)       \
     PASS("expand-copies", expand_memory_intrinsics) \
@@ -21,6 +24,7 @@ static bool mark_again(void)
     PASS("place-locals", place_local_variables)     \
     PASS("optimise-item", optimise_work_item)       \
     PASS("estimate-cost", estimate_cost)            \
+    PASS("check-as-optimised", check_as_optimised)  \
     PASS("find-spin-loops", find_spin_loops)        \
     PASS("defer-atomics", defer_atomics)            \
     PASS("orient-lanes", orient_lanes)              \
@@ -30,6 +34,7 @@ static bool mark_again(void)
     PASS("split-barriers", split_barriers)          \
     PASS("take-turns", take_turns)                  \
     PASS("widen", widen_regions)                    \
+    PASS("finish-checks", finish_checks)            \
     PASS("relax-atomics", relax_atomics)            \
     PASS("add-entry", add_entry)                    \
     PASS("optimise-group", optimise_group)          \
