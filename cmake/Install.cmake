@@ -10,7 +10,7 @@ set(WEFT_NOTICE_PACKAGES llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 lib
     zlib1g-dev uthash-dev spirv-headers opencl-c-headers libstdc++6)
 
 function(weft_install)
-    install(TARGETS weft weftc LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+    install(TARGETS weft weftc weft-graph-update LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
     # In a folder of their own, so that they do not clash with PoCL's headers of the same names.
     install(DIRECTORY include/ DESTINATION include/weft-opencl)
     install(FILES LICENSE DESTINATION share/doc/weft RENAME copyright)

@@ -86,6 +86,37 @@ CASE(buffer_const_is_not_written)
     CHECK_EACH(N, values[i] == i);
 }
 
+/* DPC++ hands the pointer over for the read, and then writes to the same buffer. */
+CASE(buffer_const_read_then_written)
+{
+    const std::vector<int> values = counting();
+    int *copy = shared<int>(q);
+    {
+        buffer<int> data(values.data(), range(N));
+        q.submit([&](handler &h) {
+             accessor view(data, h, read_only);
+             h.parallel_for(range(N), [=](id<1> i) { copy[i] = view[i]; });
+         }).wait();
+        add_one(q, data).wait();
+    }
+    CHECK_EACH(N, copy[i] == i && values[i] == i);
+}
+
+CASE(buffer_write_back_through_weak_ptr_and_iterator)
+{
+    std::shared_ptr<int> kept(new int[N](), std::default_delete<int[]>());
+    std::list<int> listed(N);
+    {
+        std::vector<int> values = counting();
+        buffer<int> first(values.begin(), values.end()), second(values.begin(), values.end());
+        first.set_final_data(std::weak_ptr<int>(kept));
+        second.set_final_data(listed.begin());
+        add_one(q, first);
+        add_one(q, second);
+    }
+    CHECK(kept.get()[N - 1] == N && listed.back() == N);
+}
+
 CASE(buffer_shared_ptr)
 {
     std::shared_ptr<int[]> values(new int[N]());

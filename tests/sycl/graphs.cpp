@@ -1,10 +1,8 @@
 /* oneAPI graphs, which DPC++ records into command buffers. */
 #include "harness.h"
 
-#include <dlfcn.h>
-#include <ur_api.h>
-
 using graph = experimental::command_graph<>;
+using updatable = experimental::property::graph::updatable;
 using depends_on = experimental::property::node::depends_on;
 
 static auto affine(int *values, int scale, int offset)
@@ -85,25 +83,36 @@ CASE(graph_with_host_task)
     CHECK(values[0] == 20 && values[1] == 2);
 }
 
-/* DPC++ allows any update only if a node's kernel can also be replaced, which OpenCL has no call for and its adapter
- * never claims. The cases that update arguments and ranges lift that one check, and leave the rest to DPC++. */
-static bool claims_kernel_replacement;
-
-ur_result_t urDeviceGetInfo(ur_device_handle_t device, ur_device_info_t name, size_t size, void *value, size_t *written)
+CASE(graph_of_nodes_in_a_line)
 {
-    static auto original = reinterpret_cast<decltype(&urDeviceGetInfo)>(dlsym(RTLD_NEXT, "urDeviceGetInfo"));
-    ur_result_t result = original(device, name, size, value, written);
-    if (claims_kernel_replacement && name == UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP && value)
-        *static_cast<uint32_t *>(value) |= UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE;
-    return result;
+    int *values = shared<int>(q);
+    graph line(q);
+    auto last = line.add([=](handler &h) { h.memset(values, 0, N * sizeof(int)); });
+    for (int i = 1; i <= 20; i++)
+        last = line.add(affine(values, 1, i), {depends_on(last)});
+    auto executable = line.finalize();
+    q.ext_oneapi_graph(executable, q.ext_oneapi_graph(executable)).wait();
+    CHECK_EACH(N, values[i] == 210);
 }
 
-static auto finalize_updatable(graph &recorded)
+CASE(graph_in_a_graph)
 {
-    claims_kernel_replacement = true;
-    auto executable = recorded.finalize(experimental::property::graph::updatable());
-    claims_kernel_replacement = false;
-    return executable;
+    int *values = shared<int>(q);
+    graph inner(q), outer(q);
+    inner.add(affine(values, 3, 0), {depends_on(inner.add(affine(values, 1, 1)))});
+    auto part = inner.finalize();
+    auto first = outer.add([&](handler &h) { h.ext_oneapi_graph(part); });
+    outer.add(affine(values, 1, -1), {depends_on(first)});
+    auto whole = outer.finalize();
+    q.ext_oneapi_graph(whole).wait();
+    q.ext_oneapi_graph(part).wait();
+    CHECK_EACH(N, values[i] == 9);
+}
+
+/* The cases from here on need libweft-graph-update.so preloaded. */
+CASE(graph_update_aspect)
+{
+    CHECK(q.get_device().has(aspect::ext_oneapi_graph));
 }
 
 CASE(graph_update_whole)
@@ -112,7 +121,7 @@ CASE(graph_update_whole)
     graph original(q), changed(q);
     original.add(affine(first, 1, 3));
     changed.add(affine(second, 1, 7));
-    auto executable = finalize_updatable(original);
+    auto executable = original.finalize(updatable());
     q.ext_oneapi_graph(executable);
     executable.update(changed);
     q.ext_oneapi_graph(executable);
@@ -130,11 +139,30 @@ CASE(graph_update_parameter_and_range)
         h.set_arg(0, target);
         h.parallel_for(nd_range<1>(N, 32), [=](nd_item<1> item) { first[item.get_global_id(0)] += 1; });
     });
-    auto executable = finalize_updatable(changing);
+    auto executable = changing.finalize(updatable());
     q.ext_oneapi_graph(executable).wait();
     target.update(second);
     node.update_nd_range(nd_range<1>(N / 2, 16));
     executable.update(node);
     q.ext_oneapi_graph(executable).wait();
     CHECK_EACH(N, first[i] == 1 && second[i] == (i < N / 2));
+}
+
+CASE(graph_update_to_another_kernel_is_refused)
+{
+    int *values = shared<int>(q);
+    graph changing(q);
+    auto negate = [=](handler &h) { h.parallel_for(range(N), [=](id<1> i) { values[i] = -values[i]; }); };
+    experimental::dynamic_command_group choices(changing, {affine(values, 1, 3), negate});
+    auto node = changing.add(choices);
+    auto executable = changing.finalize(updatable());
+    q.ext_oneapi_graph(executable).wait();
+    choices.set_active_index(1);
+    bool is_refused = false;
+    try {
+        executable.update(node);
+    } catch (const exception &) {
+        is_refused = true;
+    }
+    CHECK(is_refused && values[0] == 3);
 }

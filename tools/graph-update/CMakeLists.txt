@@ -1,0 +1,1 @@
+add_library(weft-graph-update MODULE graph_update.c)
