@@ -26,12 +26,15 @@ const struct weft_pass weft_lowering_passes[] = {
 
 static const struct weft_pass cpu_entry_passes[] = {
     {"retarget-cpu", weft_retarget},
+    {"narrow-indices", weft_narrow_indices},
+    {"unmerge-branches", weft_unmerge_branches},
     {"mark-variables", weft_mark_variables},
     {0},
 };
 
 static const struct weft_pass cpu_final_passes[] = {
     {"lower-lanewise", weft_lower_lanewise},
+    {"round-halves", weft_round_halves_as_floats},
     {"bound-code-generation", weft_bound_code_generation},
     {"finish-debug-information", weft_finish_debug_information},
     {0},

@@ -18,3 +18,6 @@ bool weft_generate_shared_object(struct weft_unit *unit, struct weft_bytes *outp
 bool weft_mark_variables(struct weft_unit *unit);
 bool weft_mark_variables_again(struct weft_unit *unit);
 bool weft_finish_debug_information(struct weft_unit *unit);
+
+/* Rounds vectors of half to integers by way of float. */
+bool weft_round_halves_as_floats(struct weft_unit *unit);

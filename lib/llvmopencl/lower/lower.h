@@ -18,3 +18,10 @@ bool weft_lower_blocks(struct weft_unit *unit);
 
 /* Makes traps call __weft_trap, which fails the command. */
 bool weft_lower_traps(struct weft_unit *unit);
+
+/* These two undo what another compiler has done for scalar code, at the cost of the CPU's vector code. */
+
+/* Turns sign extensions that are written as pairs of 64-bit shifts back into 32-bit arithmetic. */
+bool weft_narrow_indices(struct weft_unit *unit);
+/* Gives each branch its own copy of a store whose address depends on the branch that was taken. */
+bool weft_unmerge_branches(struct weft_unit *unit);

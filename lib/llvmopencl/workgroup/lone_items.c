@@ -57,13 +57,20 @@ bool pin_lone_items(void)
     for (unsigned i = 0; i < flow->count && effort() != WEFT_EFFORT_SCALAR; i++) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(flow->blocks[i]->ref);
         LLVMValueRef test = is_conditional_branch(branch) ? LLVMGetCondition(branch) : NULL;
-        if (!test || opcode_of(test) != LLVMICmp || operand(test, 0) != id || !LLVMIsAConstantInt(operand(test, 1)))
+        if (!test || opcode_of(test) != LLVMICmp || !LLVMIsAConstantInt(operand(test, 1)))
+            continue;
+        LLVMValueRef tested = operand(test, 0), known = operand(test, 1);
+        if (opcode_of(tested) == LLVMAdd && LLVMIsAConstantInt(operand(tested, 1))) {
+            known = LLVMConstSub(known, operand(tested, 1));
+            tested = operand(tested, 0);
+        }
+        if (tested != id)
             continue;
         LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
         const struct weft_block *top = flow->blocks[i]->successors.items[predicate != LLVMIntEQ];
         if ((predicate == LLVMIntEQ || predicate == LLVMIntNE) && top->predecessors.count == 1 &&
             top->loop == flow->blocks[i]->loop && !LLVMIsAPHINode(LLVMGetFirstInstruction(top->ref)))
-            pin_id(flow, top, id, operand(test, 1));
+            pin_id(flow, top, id, known);
     }
     return true;
 }
