@@ -26,6 +26,7 @@ static const char *const standard[] = {
     "float",  "erf(x / 8)",
     "float",  "cbrt(x)",
     "float",  "tgamma(x)",
+    "float",  "lgamma(x)",
     "float",  "rsqrt(x)",
     "float",  "hypot(x, y)",
     "float",  "fmod(x, y)",
@@ -36,6 +37,8 @@ static const char *const standard[] = {
     "float",  "convert_uchar_sat_rte(x * y)",
     "float4", "normalize(x)",
     "float4", "exp(x)",
+    "float4", "shuffle(x, as_uint4(y))",
+    "float4", "select(x, y, x > y)",
     "double", "exp(x)",
     "double", "log(x)",
     "double", "sin(x)",
@@ -43,6 +46,16 @@ static const char *const standard[] = {
     "double", "tanh(x)",
     "double", "atan2(x, y)",
     "double", "erf(x / 8)",
+    "double", "lgamma(x)",
+    "double", "(half)x",
+    "half",   "floor(x) + round(y)",
+    "half",   "exp(x / y)",
+    "uint",   "x / (y + 1)",
+    "uint",   "sub_group_reduce_add(x)",
+    "uint",   "work_group_reduce_add(x)",
+    "uint",   "work_group_scan_inclusive_add(x)",
+    "uint",   "atomic_add(out, x)",
+    "long",   "convert_double(x) * 1.5",
     "uint",   "mul_hi(x, y) + rotate(x, y)",
     "uint",   "popcount(x) + clz(y)",
     "uchar4", "add_sat(x, y)",
@@ -71,10 +84,11 @@ static double seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+/* NULL if the device lacks the type or the function. */
 static cl_program build(const char *type, const char *expression)
 {
     const char *parts[] = {
-        "typedef ", type,
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\ntypedef ", type,
         " T;\n"
         "_Static_assert(sizeof(T) <= 16, \"the type is too large\");\n"
         "kernel void fill(global T *xs, global T *ys, global T *out) {\n"
@@ -88,8 +102,10 @@ static cl_program build(const char *type, const char *expression)
     cl_int status;
     cl_program program = clCreateProgramWithSource(context, sizeof parts / sizeof *parts, parts, NULL, &status);
     check(status, "clCreateProgramWithSource");
-    check(clBuildProgram(program, 1, &device, "", NULL, NULL), expression);
-    return program;
+    if (clBuildProgram(program, 1, &device, "-cl-std=CL3.0 -w", NULL, NULL) == CL_SUCCESS)
+        return program;
+    CHECK(clReleaseProgram(program));
+    return NULL;
 }
 
 /* Returns the shortest time of the launches that fit in `duration`, and makes at least one. */
@@ -134,8 +150,12 @@ int main(int argc, char **argv)
     size_t count = argc > 1 ? (size_t)argc - 1 : sizeof standard / sizeof *standard;
     for (size_t i = 0; i + 1 < count; i += 2) {
         cl_program program = build(pairs[i], pairs[i + 1]);
+        if (!program) {
+            printf("%-7s %-32s does not build\n", pairs[i], pairs[i + 1]);
+            continue;
+        }
         run(program, "fill", 0);
-        printf("%-7s %-30s %7.3f\n", pairs[i], pairs[i + 1], run(program, "apply", SECONDS_EACH) * 1e9 / ITEMS);
+        printf("%-7s %-32s %7.3f\n", pairs[i], pairs[i + 1], run(program, "apply", SECONDS_EACH) * 1e9 / ITEMS);
         CHECK(clReleaseProgram(program));
     }
     return 0;

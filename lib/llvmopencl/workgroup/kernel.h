@@ -100,6 +100,7 @@ bool lower_work_items(void);
 bool guard_arithmetic(void);
 bool mark_aliases(void);
 bool place_local_variables(void);
+bool split_products(void);
 bool simplify_work_item(void);
 bool optimise_work_item(void);
 bool estimate_cost(void);

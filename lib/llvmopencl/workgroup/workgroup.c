@@ -17,6 +17,7 @@ static bool mark_again(void)
     PASS("mark-variables-again", mark_again)        \
     PASS("check-as-written", check_as_written)      \
     PASS("lower-work-items", lower_work_items)      \
+    PASS("split-products", split_products)          \
     PASS("simplify-item", simplify_work_item)       \
     PASS("expand-copies", expand_memory_intrinsics) \
     PASS("split-vectors", split_vectors)            \
