@@ -132,10 +132,32 @@ static void split_cast(LLVMValueRef cast)
     replace_instruction(cast, result);
 }
 
+/* Splitting vectors that fill a register gains only the overlap of their components' latencies. In a long kernel that
+ * does not pay for code several times as long. */
+static bool is_better_whole(void)
+{
+    enum { QUICK_LIMIT = 2000, FULL_LIMIT = 10000 };
+    unsigned components = 0, in_full_registers = 0;
+    FOR_EACH_INSTRUCTION_IN (instruction, kernel_function()) {
+        LLVMTypeRef type = LLVMTypeOf(instruction);
+        unsigned count = opcode_of(instruction) == LLVMInsertElement ? 1 : component_count(type);
+        components += count;
+        if (count > 1 && LLVMSizeOfTypeInBits(ir.layout, type) >= ir.unit->cpu.vector_bits)
+            in_full_registers += count;
+    }
+    return components > (effort() == WEFT_EFFORT_FULL ? FULL_LIMIT : QUICK_LIMIT) &&
+           in_full_registers >= 0.85 * components && !get_fact(FACT_SUB_GROUP_SIZE);
+}
+
 bool split_vectors(void)
 {
     if (effort() == WEFT_EFFORT_SCALAR)
         return true;
+    if (is_better_whole()) {
+        weft_unit_remark(ir.unit, NULL, "runs one work-item at a time, since its own vectors fill the registers");
+        set_fact(FACT_SERIAL, true);
+        return true;
+    }
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (opcode_of(instruction) == LLVMBitCast)
             split_cast(instruction);
