@@ -43,7 +43,7 @@ static enum weft_outcome compile(const struct weft_request *request, struct weft
     return WEFT_DONE;
 }
 
-/* `identifying` is the request as the cache knows it. */
+/* `identifying` is the request as the cache knows it. Without `request`, only the cache is asked. */
 static enum weft_outcome ask(const struct weft_request *identifying, const struct weft_request *request,
                              struct weft_answer *answer, struct weft_bytes *log)
 {
@@ -58,7 +58,9 @@ static enum weft_outcome ask(const struct weft_request *identifying, const struc
 
     struct weft_reply reply;
     answer->was_cached =
-        find_in_cache(answer, &reply) || (weft_cache_claim(&answer->entry) && find_in_cache(answer, &reply));
+        find_in_cache(answer, &reply) || (request && weft_cache_claim(&answer->entry) && find_in_cache(answer, &reply));
+    if (!answer->was_cached && !request)
+        return WEFT_REFUSED;
     enum weft_outcome outcome = answer->was_cached ? WEFT_DONE : compile(request, answer, &reply, log);
     if (outcome != WEFT_DONE)
         return outcome;
@@ -89,7 +91,7 @@ enum weft_outcome weft_ask_for_code(const struct weft_variant_request *variant, 
         struct weft_request identifying = request;
         identifying.inputs =
             (struct weft_input[]){{WEFT_INPUT_IR, NULL, {(const char *)digests, sizeof digests}}, inputs[1], inputs[2]};
-        outcome = ask(&identifying, &request, answer, log);
+        outcome = ask(&identifying, variant->is_optional ? NULL : &request, answer, log);
     }
     weft_bytes_free(&kernel);
     return outcome;

@@ -12,6 +12,7 @@ struct weft_variant_request {
     const struct weft_kernel_info *kernel; /* One of the module's. */
     const struct weft_variant_spec *spec;
     bool wants_remarks; /* They go to the log. */
+    bool is_optional;   /* It is refused unless the cache has it. */
 };
 
 struct weft_loaded_variant {

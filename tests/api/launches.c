@@ -274,7 +274,17 @@ static void one_long_launch(void)
 
 TEST(a_long_launch_changes_variant_part_way)
 {
-    free(RUN_SCENARIO(one_long_launch, "WEFT_LOG=builds", "WEFT_EFFORT=", "WEFT_THREADS=2"));
+    free(
+        RUN_SCENARIO(one_long_launch, "WEFT_LOG=builds", "WEFT_EFFORT=", "WEFT_THREADS=2", "WEFT_CACHE_DIR=/dev/null"));
+}
+
+TEST(a_kernel_that_was_hot_in_an_earlier_run_starts_on_its_full_variant)
+{
+    free(RUN_SCENARIO(one_long_launch, "WEFT_LOG=builds", "WEFT_EFFORT="));
+    char *log = RUN_SCENARIO(one_long_launch, "WEFT_LOG=builds", "WEFT_EFFORT=");
+    assert_contains(log, "linger: full variant loaded");
+    assert_int_equal(count_occurrences(log, "quick variant"), 0);
+    free(log);
 }
 
 /* The full variant has larger tiles than the quick one, and the range divides among threads on neither. */
@@ -321,6 +331,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(program_variables_last_as_long_as_their_program),
         cmocka_unit_test(a_hot_kernel_is_specialised_only_where_that_holds),
         cmocka_unit_test(a_long_launch_changes_variant_part_way),
+        cmocka_unit_test(a_kernel_that_was_hot_in_an_earlier_run_starts_on_its_full_variant),
         cmocka_unit_test(a_change_of_variant_runs_each_work_item_once),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

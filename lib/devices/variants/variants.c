@@ -169,7 +169,7 @@ static void log_variant(const struct weft_variant *variant, uint64_t began, uint
 }
 
 /* With no lock held. */
-static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec,
+static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec, bool is_optional,
                           struct weft_variant **result)
 {
     const struct weft_code_loader *loader = kernel->instance->loader;
@@ -182,13 +182,15 @@ static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft
     struct weft_variant_request request = {.module = kernel->instance->module,
                                            .kernel = kernel->info,
                                            .spec = spec,
+                                           .is_optional = is_optional,
                                            .wants_remarks = weft_logs(WEFT_LOG_REMARKS)};
     struct weft_bytes log = {0};
     uint64_t began = weft_now();
     cl_int error = CL_SUCCESS;
     if (!loader->load(kernel->instance->base.device, &request, variant, &log))
-        error = weft_fail(CL_OUT_OF_RESOURCES, "no code could be made for %s:\n%s", kernel->info->name,
-                          weft_bytes_text(&log));
+        error = is_optional ? CL_OUT_OF_RESOURCES
+                            : weft_fail(CL_OUT_OF_RESOURCES, "no code could be made for %s:\n%s", kernel->info->name,
+                                        weft_bytes_text(&log));
     else if (log.size)
         weft_log(WEFT_LOG_REMARKS, "%s:\n%s", kernel->info->name, weft_bytes_text(&log));
     weft_bytes_free(&log);
@@ -240,6 +242,26 @@ static struct weft_variant *find_or_specify(const struct weft_kernel_variants *k
     return best_from(kernel, 0, NULL, work);
 }
 
+static bool may_improve(const struct weft_kernel_variants *kernel)
+{
+    return pinned_effort == ADAPTIVE && !(kernel->info->flags & WEFT_BUILD_OPT_DISABLE);
+}
+
+static void specify_better(const struct weft_kernel_variants *kernel, const struct weft_kernel_work *work,
+                           struct weft_variant_spec *spec)
+{
+    weft_spec_steady(spec, &kernel->history, work, (uint64_t)CALM_NS << kernel->full_count / 2);
+}
+
+/* A kernel that was hot in an earlier run starts at full speed, which is all that a short run will see. */
+static bool recall_full_variant(struct weft_kernel_variants *kernel, const struct weft_kernel_work *work,
+                                struct weft_variant **variant)
+{
+    struct weft_variant_spec spec;
+    specify_better(kernel, work, &spec);
+    return may_improve(kernel) && !kernel->count && add_variant(kernel, &spec, true, variant) == CL_SUCCESS;
+}
+
 static cl_int compile_for_launch(struct weft_kernel_variants *kernel, const struct weft_kernel_work *work,
                                  struct weft_variant **variant)
 {
@@ -257,9 +279,11 @@ static cl_int compile_for_launch(struct weft_kernel_variants *kernel, const stru
     }
     kernel->compiling_in = generation;
     drop_lock();
-    cl_int error = add_variant(kernel, &spec, variant);
+    bool is_recalled = recall_full_variant(kernel, work, variant);
+    cl_int error = is_recalled ? CL_SUCCESS : add_variant(kernel, &spec, false, variant);
     take_lock();
-    kernel->quick_count += !error;
+    kernel->full_count += is_recalled;
+    kernel->quick_count += !is_recalled && !error;
     kernel->compiling_in = 0;
     compiles_ended++;
     drop_lock();
@@ -290,7 +314,7 @@ static void *fill_orders(void *unused)
         drop_lock();
         struct variant_instance *instance = kernel->instance;
         if (!instance->is_unloaded)
-            add_variant(kernel, &kernel->order, &(struct weft_variant *){NULL});
+            add_variant(kernel, &kernel->order, false, &(struct weft_variant *){NULL});
         take_lock();
         /* What ran meanwhile says nothing about the need for yet another. */
         for (unsigned i = 0; i < kernel->count; i++)
@@ -309,7 +333,7 @@ static void order_better(struct weft_variant *variant, const struct weft_kernel_
 {
     struct weft_kernel_variants *kernel = variant->kernel;
     struct weft_variant_spec spec;
-    weft_spec_steady(&spec, &kernel->history, work, (uint64_t)CALM_NS << kernel->full_count / 2);
+    specify_better(kernel, work, &spec);
     take_lock();
     if (kernel->ordered_in != generation && kernel->full_count < MAX_FULL &&
         weft_spec_rank(&spec) > weft_variants_latest(variant, work)->rank &&
@@ -338,6 +362,6 @@ void weft_variants_credit(struct weft_variant *variant, const struct weft_kernel
     if (add_roughly(&variant->heat_ns, busy_ns) < (uint64_t)HOT_NS << kernel->full_count / 2)
         return;
     variant->heat_ns = 0;
-    if (pinned_effort == ADAPTIVE && !(kernel->info->flags & WEFT_BUILD_OPT_DISABLE))
+    if (may_improve(kernel))
         order_better(variant, work);
 }
