@@ -1,0 +1,7 @@
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND AND NOT WEFT_SANITIZE)
+    add_executable(halo ${PROJECT_SOURCE_DIR}/examples/halo/halo.c)
+    target_link_libraries(halo PRIVATE MPI::MPI_C OpenCL)
+    add_test(NAME cluster COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ranks.sh ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:halo>)
+    weft_use_this_build(cluster)
+endif()
