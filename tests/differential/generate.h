@@ -33,6 +33,9 @@ enum feature {
     ALIASES,
     GUARD_PAGES,
     HUGE_BUFFERS,
+    FLAT_IDS,    /* One dimension, which the kernel splits into three by division. */
+    SPELLED_IDS, /* Groups serve only to work out the global id. */
+    ELEMENTWISE, /* Nearly all data has one vector type, whose components seldom meet. */
     FEATURE_COUNT,
 };
 

@@ -109,9 +109,9 @@ static struct node *agree(const struct source *source)
     return block;
 }
 
-static struct node *add_into_own(const struct source *source, struct node *value)
+static struct node *add_into(const struct source *source, struct node *owner, struct node *value)
 {
-    struct node *place = slot(source, use(scope->member));
+    struct node *place = slot(source, owner);
     return as_store(place, binary(ADD, clone(place), value));
 }
 
@@ -120,13 +120,16 @@ static struct node *tree_reduction(const struct source *source)
     int step = add_variable("step", index_type(), UNIFORM), half = 1;
     while ((size_t)half * 2 < generator.max_group)
         half *= 2;
-    struct node *partner = binary(ADD, use(step), use(scope->member)),
-                *active = binary(LESS, use(scope->member), use(step));
-    bool is_interleaved = chance(30);
+    bool is_interleaved = chance(50), is_strided = is_interleaved && chance(40);
+    struct node *own = use(scope->member), *active = binary(LESS, use(scope->member), use(step));
+    if (is_strided)
+        own = binary(MULTIPLY, with_constant(MULTIPLY, use(step), 2), own);
+    struct node *partner = binary(ADD, use(step), clone(own));
     if (is_interleaved)
         active = with_constant(EQUAL, binary(REMAINDER, use(scope->member), with_constant(MULTIPLY, use(step), 2)), 0);
-    active = make(E_AND, int_type, active, binary(LESS, clone(partner), use(scope->member_count)), NULL);
-    struct node *fold = when(active, add_into_own(source, slot(source, partner)));
+    struct node *has_partner = binary(LESS, clone(partner), use(scope->member_count));
+    active = is_strided ? has_partner : make(E_AND, int_type, active, has_partner, NULL);
+    struct node *fold = when(active, add_into(source, own, slot(source, partner)));
     bool barrier_leads = chance(40);
     struct node *body = barrier_leads ? SEQUENCE(barrier(FENCE_LOCAL), fold) : SEQUENCE(fold, barrier(FENCE_LOCAL));
     struct node *loop =
@@ -142,7 +145,8 @@ static struct node *scan(const struct source *source)
     int step = add_variable("step", index_type(), UNIFORM);
     struct node *other = slot(source, binary(SUBTRACT, use(scope->member), use(step)));
     int held = add_variable("held", other->type, VARYING);
-    struct node *reaches = binary(GREATER_EQUAL, use(scope->member), use(step)), *add = add_into_own(source, use(held));
+    struct node *reaches = binary(GREATER_EQUAL, use(scope->member), use(step)),
+                *add = add_into(source, use(scope->member), use(held));
     /* In the first form `held` crosses the barrier without a value in some work-items. */
     struct node *body =
         chance(50) ? SEQUENCE(barrier(FENCE_LOCAL), when(reaches, assignment(held, other)), barrier(FENCE_LOCAL),

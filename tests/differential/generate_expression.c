@@ -12,6 +12,8 @@ struct type any_integer_type(void)
 
 struct type any_type(void)
 {
+    if (has(ELEMENTWISE) && chance(90))
+        return generator.vector;
     struct type type = any_integer_type();
     if (has(REALS) && chance(45))
         type.scalar = has(WIDE_TYPES) && chance(30) ? DOUBLE : FLOAT;
@@ -88,6 +90,8 @@ static struct node *uniform_term(void)
 static struct node *coordinate(unsigned dimension)
 {
     const struct scope *scope = &generator.scope;
+    if (has(FLAT_IDS) && !scope->function && chance(85))
+        return use(scope->parts[ONE_OF(0, 0, 1, 2)]);
     if (generator.has_local_size && chance(40))
         return use(scope->local_ids[dimension]);
     return chance(85) ? use(scope->ids[dimension]) : builtin_id(GLOBAL_ID, dimension);
@@ -183,6 +187,8 @@ struct node *guard(enum level level)
     struct node *subject = id_term(level);
     struct type type = chance(75) ? subject->type : chance(70) ? index_type() : any_integer_type();
     subject = chance(80) ? convert(type, subject) : position(type, level);
+    if (chance(8))
+        return with_constant(EQUAL, binary(REMAINDER, subject, divisor(type)), ONE_OF(0, 0, 0, 1));
     if (chance(15))
         subject = with_constant(ONE_OF(ADD, SUBTRACT), subject, 1 + below(9));
     struct node *limit = chance(45)   ? role(level == PER_ROW ? HEIGHT : ONE_OF(WIDTH, WIDTH, TOTAL))
@@ -200,7 +206,7 @@ struct node *condition(enum level level, int depth)
     }
     if (chance(45))
         return guard(level);
-    struct type type = any_type();
+    struct type type = has(ELEMENTWISE) ? any_integer_type() : any_type();
     if (chance(50)) {
         struct node *bits =
             with_constant(BIT_AND, expression(any_integer_type(), level, depth), ONE_OF(1, 2, 3, 4, 7, 12));
@@ -340,7 +346,7 @@ struct node *expression(struct type type, enum level level, int depth)
 {
     if (depth-- <= 0 || chance(15) || program.node_count > MAX_NODES / 2)
         return leaf(type, level);
-    if (type.width > 1 && chance(30))
+    if (type.width > 1 && chance(has(ELEMENTWISE) ? 5 : 30))
         return vector_expression(type, level, depth);
     if (chance(10)) {
         struct node *test = condition(chance(70) ? level : UNIFORM, depth), *then = expression(type, level, depth);

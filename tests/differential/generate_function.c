@@ -31,6 +31,9 @@ const struct feature_info features[FEATURE_COUNT] = {
     [ALIASES] = {"aliases", 25},
     [GUARD_PAGES] = {"guard-pages", 85},
     [HUGE_BUFFERS] = {"huge-buffers", 15},
+    [FLAT_IDS] = {"flat-ids", 15},
+    [SPELLED_IDS] = {"spelled-ids", 15},
+    [ELEMENTWISE] = {"elementwise", 12},
 };
 
 struct generator generator;
@@ -56,7 +59,7 @@ static void define_ids(struct node *block)
     struct type type = index_type();
     for (unsigned d = 0; d < generator.dimensions; d++) {
         struct node *id = builtin_id(GLOBAL_ID, d);
-        if (generator.has_local_size && !generator.has_offset && chance(25))
+        if (has(SPELLED_IDS) || (generator.has_local_size && !generator.has_offset && chance(25)))
             id = binary(ADD,
                         binary(MULTIPLY, convert(type, builtin_id(GROUP_ID, d)),
                                builtin_id(has(NON_UNIFORM) ? ENQUEUED_LOCAL_SIZE : LOCAL_SIZE, d)),
@@ -78,6 +81,29 @@ static void define_ids(struct node *block)
     scope->member_count = define(block, "members", type, UNIFORM, count);
 }
 
+/* Returns the flat id as its parts put it together again. */
+static struct node *split_flat_id(struct node *block, struct node *id)
+{
+    struct type type = id->type;
+    int columns = define(block, "columns", type, UNIFORM, role(COLUMNS)),
+        rows = define(block, "rows", type, UNIFORM, role(ROWS));
+    struct node *line = binary(DIVIDE, clone(id), use(columns));
+    struct node *column = chance(75) ? binary(REMAINDER, clone(id), use(columns))
+                                     : binary(SUBTRACT, clone(id), binary(MULTIPLY, clone(line), use(columns)));
+    scope->parts[0] = define(block, "column", type, VARYING, column);
+    bool has_layers = chance(60);
+    scope->parts[2] = scope->parts[1] =
+        define(block, "row", type, VARYING, has_layers ? binary(REMAINDER, clone(line), use(rows)) : line);
+    struct node *whole = use(scope->parts[1]);
+    if (has_layers) {
+        scope->parts[2] = define(block, "layer", type, VARYING,
+                                 chance(50) ? binary(DIVIDE, line, use(rows))
+                                            : binary(DIVIDE, clone(id), binary(MULTIPLY, use(columns), use(rows))));
+        whole = binary(ADD, binary(MULTIPLY, use(scope->parts[2]), use(rows)), whole);
+    }
+    return binary(ADD, binary(MULTIPLY, whole, use(columns)), use(scope->parts[0]));
+}
+
 static void define_item(struct node *block)
 {
     struct type type = program.variables[scope->ids[0]].type;
@@ -92,6 +118,10 @@ static void define_item(struct node *block)
             id = binary(SUBTRACT, id, builtin_id(GLOBAL_OFFSET, d));
         item = item ? binary(ADD, binary(MULTIPLY, item, clone(extent)), id) : id;
         count = count ? binary(MULTIPLY, count, extent) : extent;
+    }
+    if (has(FLAT_IDS)) {
+        struct node *joined = split_flat_id(block, item);
+        item = chance(50) ? joined : item;
     }
     scope->item = define(block, "item", type, VARYING, chance(8) ? builtin_id(GLOBAL_LINEAR_ID, 0) : item);
     scope->item_count = define(block, "items", type, UNIFORM, count);
@@ -155,12 +185,19 @@ static struct node *digest(struct node *value)
     return sum;
 }
 
+/* A digest would take such a variable apart. */
+static bool is_stored_whole(int variable)
+{
+    return has(ELEMENTWISE) && generator.variables[variable].is_target && !program.variables[variable].function &&
+           same_type(program.variables[variable].type, generator.vector);
+}
+
 /* Depends on the function's variables, and on some of its memory. */
 static struct node *digest_of_state(void)
 {
-    struct node *sum = NULL;
+    struct node *sum = has(ELEMENTWISE) ? constant(uint_type, 1) : NULL;
     for (int i = 0; i < program.variable_count; i++)
-        if (generator.variables[i].is_target && program.variables[i].function == scope->function)
+        if (generator.variables[i].is_target && program.variables[i].function == scope->function && !is_stored_whole(i))
             sum = sum ? binary(ADD, with_constant(MULTIPLY, sum, 31), digest(use(i))) : digest(use(i));
     for (int i = 0; i < 3 && (has(PRIVATE_ARRAYS) || has(BARRIERS)); i++) {
         struct node *place = any_writable();
@@ -273,6 +310,18 @@ static struct node *behind_guard(struct node *rest)
     return returns ? SEQUENCE(when(test, function_exit()), rest) : when(test, rest);
 }
 
+static struct node *store_result(struct node *value)
+{
+    struct source results = {add_object(GLOBAL, OWNED, true), NONE};
+    program.objects[results.object] = (struct object){.space = GLOBAL,
+                                                      .length = generator.max_item,
+                                                      .field_count = 1,
+                                                      .stride = type_size(value->type),
+                                                      .fields = {{value->type, 0, 0}},
+                                                      .is_argument = true};
+    return as_store(element(&results, use(scope->item)), value);
+}
+
 static void generate_kernel(void)
 {
     struct node *body = SEQUENCE(NULL), *rest = SEQUENCE(NULL);
@@ -288,25 +337,24 @@ static void generate_kernel(void)
     define_data(rest);
     append(rest, statements(generator.budget));
 
-    struct node *sum = digest_of_state();
-    struct source results = {add_object(GLOBAL, OWNED, true), NONE};
-    struct object *object = &program.objects[results.object];
-    *object = (struct object){.space = GLOBAL,
-                              .length = generator.max_item,
-                              .field_count = 1,
-                              .stride = 4,
-                              .fields = {{uint_type, 0, 0}},
-                              .is_argument = true};
-    append(rest, as_store(element(&results, use(scope->item)), sum));
+    append(rest, store_result(convert(uint_type, digest_of_state())));
+    for (int i = 0; i < program.variable_count; i++)
+        if (is_stored_whole(i))
+            append(rest, store_result(use(i)));
     append(body, (!synchronises || has(EARLY_EXITS)) && chance(45) ? behind_guard(rest) : rest);
 }
 
 static void choose_features(const struct generator_options *options)
 {
-
     for (int i = 0; i < FEATURE_COUNT; i++)
         generator.features |= (uint32_t)chance(features[i].percent) << i;
     generator.features &= ~options->excluded;
+    /* These shapes mean something only in kernels without the features that would hide them. */
+    const uint32_t groups = 1u << LOCAL_IDS | 1u << BARRIERS | 1u << COLLECTIVES | 1u << SUB_GROUPS;
+    if (has(SPELLED_IDS) || (has(FLAT_IDS) && chance(75)))
+        generator.features &= ~(1u << OFFSETS | (chance(85) ? groups : 0));
+    generator.vector =
+        vector_of(ONE_OF(FLOAT, FLOAT, FLOAT, UCHAR, UCHAR, INT, UINT, SHORT, DOUBLE), ONE_OF(2, 4, 4, 4, 8));
     generator.has_local_size = has(LOCAL_IDS) || has(BARRIERS) || has(COLLECTIVES) || has(SUB_GROUPS);
     generator.budget = ONE_OF(1, 2, 3, 4, 6, 6, 8, 8, 12, 12, 16, 24, 40);
     program.exact_division = options->has_exact_division && has(DIVISION) && chance(50);

@@ -25,7 +25,7 @@ static struct range any_range(void)
     struct range range = {.dimensions = generator.dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}};
     size_t room = chance(5) ? 8000 : chance(50) ? 1200 : 300;
     size_t group_room = smaller(room, generator.dimensions == 1 ? 4096 : 256);
-    bool is_left_to_runtime = !generator.has_local_size && chance(50);
+    bool is_left_to_runtime = !generator.has_local_size && !has(SPELLED_IDS) && chance(50);
     for (unsigned d = 0; d < range.dimensions; d++) {
         range.local[d] = any_local_size(d, group_room);
         group_room /= range.local[d];
@@ -45,9 +45,19 @@ static struct range any_range(void)
     return range;
 }
 
+/* Whole planes, or as many work-items more as fill the last group. */
+static void flatten(struct range *range, size_t plane[2])
+{
+    plane[0] = ONE_OF(1, 3, 7, 8, 13, 16, 16, 24, 32, 33, 64, 100, 128);
+    plane[1] = ONE_OF(1, 2, 3, 4, 5, 8, 9, 16);
+    range->global[0] = plane[0] * plane[1] * ONE_OF(1, 1, 2, 3, 4);
+    if (!has(NON_UNIFORM) || chance(50))
+        range->global[0] = round_up(range->global[0], range->local[0] ? range->local[0] : (size_t)ONE_OF(1, 1, 64));
+}
+
 void generate_ranges(void)
 {
-    generator.dimensions = ONE_OF(1, 1, 1, 2, 2, 2, 3);
+    generator.dimensions = has(FLAT_IDS) ? 1 : ONE_OF(1, 1, 1, 2, 2, 2, 3, 3);
     generator.has_offset = has(OFFSETS);
     generator.has_huge_offset = has(OFFSETS) && chance(30);
     generator.max_group = 1;
@@ -55,7 +65,10 @@ void generate_ranges(void)
     program.requires_local_size = chance(20);
     for (int i = 0; i < program.launch_count; i++) {
         struct range *range = &program.launches[i].range;
-        *range = i == 0 || (i == 3 && chance(60)) ? any_range() : program.launches[0].range;
+        bool is_new = i == 0 || (i == 3 && chance(60));
+        *range = is_new ? any_range() : program.launches[0].range;
+        if (is_new && has(FLAT_IDS))
+            flatten(range, generator.plane[i]);
         program.launches[i].data_seed = random_bits();
         generator.max_group = larger(generator.max_group, volume(range->local));
         for (int d = 0; d < 3; d++)
@@ -64,8 +77,9 @@ void generate_ranges(void)
     }
 }
 
-static int64_t value_for(enum role role, const struct range *range)
+static int64_t value_for(enum role role, int launch)
 {
+    const struct range *range = &program.launches[launch].range;
     int64_t extent = (int64_t)range->global[role == HEIGHT];
     int64_t end = extent + (generator.has_huge_offset && chance(50) ? 0 : (int64_t)range->offset[role == HEIGHT]);
     switch (role) {
@@ -77,14 +91,17 @@ static int64_t value_for(enum role role, const struct range *range)
     case RADIUS: return ONE_OF(0, 1, 1, 2);
     case STRIDE: return ONE_OF(0, 1, 1, 1, 2, 3, 4, 16);
     case DIVISOR: return ONE_OF(1, 2, 3, 7, 8, 10, 16, 37, 641, extent, INT32_MAX);
+    case COLUMNS:
+    case ROWS:
+        return generator.plane[launch][0] ? (int64_t)generator.plane[launch][role == ROWS] : ONE_OF(1, 4, 5, 8, 16, 24);
     default: return chance(50) ? below(20) - 4 : (int64_t)random_bits();
     }
 }
 
 void generate_scalar_arguments(void)
 {
-    static const char *const names[] = {"width",  "height", "pitch",   "total", "trips",
-                                        "radius", "stride", "divisor", "key",   "factor"};
+    static const char *const names[] = {"width",  "height",  "pitch", "total",  "trips",  "radius",
+                                        "stride", "divisor", "key",   "factor", "across", "down"};
     for (int role = 0; role < ROLE_COUNT; role++) {
         struct type type = role == ANYTHING || role == FACTOR ? any_type() : role == RADIUS ? int_type : index_type();
         type.width = 1;
@@ -93,8 +110,8 @@ void generate_scalar_arguments(void)
         for (int i = 0; i < program.launch_count; i++) {
             struct launch *launch = &program.launches[i];
             bool is_steady = i == 1 || (i == 2 && chance(50));
-            launch->scalars[variable] = is_steady ? program.launches[0].scalars[variable]
-                                                  : from_integer(type.scalar, value_for(role, &launch->range));
+            launch->scalars[variable] =
+                is_steady ? program.launches[0].scalars[variable] : from_integer(type.scalar, value_for(role, i));
         }
     }
     for (int i = 0; i < program.launch_count; i++) {

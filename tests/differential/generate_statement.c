@@ -65,7 +65,7 @@ static struct node *any_assignment(void)
     int target = pick_target(nesting->control);
     struct type type = program.variables[target].type;
     enum level level = chance(20) ? UNIFORM : generator.variables[target].level;
-    if (type.width > 1 && chance(25)) {
+    if (type.width > 1 && chance(has(ELEMENTWISE) ? 4 : 25)) {
         struct node *node = make(S_ASSIGN, no_type, expression(scalar_of(type.scalar), level, 2), NULL, NULL);
         node->ref = target;
         node->flag = true;

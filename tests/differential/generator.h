@@ -8,7 +8,21 @@
 enum level { FORBIDDEN = -1, UNIFORM, PER_ROW, VARYING };
 
 /* The kernel's scalar arguments. */
-enum role { WIDTH, HEIGHT, ROW_PITCH, TOTAL, TRIPS, RADIUS, STRIDE, DIVISOR, ANYTHING, FACTOR, ROLE_COUNT };
+enum role {
+    WIDTH,
+    HEIGHT,
+    ROW_PITCH,
+    TOTAL,
+    TRIPS,
+    RADIUS,
+    STRIDE,
+    DIVISOR,
+    ANYTHING,
+    FACTOR,
+    COLUMNS,
+    ROWS,
+    ROLE_COUNT
+};
 
 enum usage {
     INPUT,    /* Read anywhere. */
@@ -59,6 +73,7 @@ struct nesting {
 struct scope {
     int function;
     int ids[3], local_ids[3];
+    int parts[3];             /* Of a flat id. */
     int item, item_count;     /* Tells the work-items of the range apart. */
     int member, member_count; /* The same for those of a group. */
     int roles[ROLE_COUNT];
@@ -76,6 +91,8 @@ struct generator {
     unsigned dimensions;
     size_t max_item, max_group; /* Bounds on scope.item and scope.member. */
     bool has_local_size, has_offset, has_huge_offset;
+    struct type vector;            /* For ELEMENTWISE. */
+    size_t plane[MAX_LAUNCHES][2]; /* The columns and rows of a flat range. */
     struct plan plans[MAX_OBJECTS];
     struct variable_plan variables[MAX_VARIABLES];
     struct scope scope;

@@ -12,7 +12,7 @@
 enum {
     MAX_NODES = 1 << 15,
     MAX_VARIABLES = 512,
-    MAX_OBJECTS = 32,
+    MAX_OBJECTS = 40,
     MAX_FUNCTIONS = 4,
     MAX_FIELDS = 4,
     MAX_LAUNCHES = 4,
