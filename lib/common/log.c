@@ -33,6 +33,7 @@ static void finish_line(const char *format, va_list arguments)
 
 void weft_log_line(const char *format, ...)
 {
+    WEFT_DEFER_CANCELLATION;
     va_list arguments;
     va_start(arguments, format);
     flockfile(stderr);
@@ -41,11 +42,19 @@ void weft_log_line(const char *format, ...)
     va_end(arguments);
 }
 
+WEFT_THREAD_LOCAL char *weft_reason_wanted;
+
 void weft_log_failure(const char *function, int code, const char *format, ...)
 {
+    WEFT_DEFER_CANCELLATION;
+    va_list arguments;
+    if (weft_reason_wanted && !*weft_reason_wanted) {
+        va_start(arguments, format);
+        vsnprintf(weft_reason_wanted, WEFT_REASON_SIZE, format, arguments);
+        va_end(arguments);
+    }
     if (!weft_logs(WEFT_LOG_ERRORS))
         return;
-    va_list arguments;
     va_start(arguments, format);
     flockfile(stderr);
     fprintf(stderr, "weft: %s: %s: ", function, weft_error_name(code));

@@ -1,6 +1,8 @@
 /* Messages on stderr, for the topics that WEFT_LOG names. Any thread may log. */
 #pragma once
 
+#include "common/sync.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -30,6 +32,10 @@ __attribute__((cold, format(printf, 1, 2))) void weft_log_line(const char *forma
 
 __attribute__((cold, format(printf, 3, 4))) void weft_log_failure(const char *function, int code, const char *format,
                                                                   ...);
+
+/* While a thread points this at an empty text with room of this size, the sentence of its first failure goes there. */
+enum { WEFT_REASON_SIZE = 512 };
+extern WEFT_THREAD_LOCAL char *weft_reason_wanted;
 
 /* Logs one sentence under WEFT_LOG_ERRORS and yields `code`, which it evaluates twice. */
 #define weft_fail(code, ...) (weft_log_failure(__func__, code, __VA_ARGS__), (code))

@@ -11,6 +11,11 @@ enum {
     WEFT_MAX_COMPILER_SECONDS = 600,
     WEFT_MAX_TOKENS = 25 * 1000 * 1000,
     WEFT_MAX_MACRO_EXPANSIONS = 10 * 1000 * 1000,
+    /* Source that explodes meets one of these long before the two above. */
+    WEFT_MAX_MACRO_STEPS = 2 * 1000 * 1000, /* The tokens and expansions that one use of a macro leads to. */
+    WEFT_MAX_MADE_TOKEN_KIB = 128,          /* The result of # or ##. */
+    WEFT_MAX_INCLUSIONS = 100 * 1000,
+    WEFT_MAX_INSTRUCTIONS = 20 * 1000 * 1000, /* Of a kernel, with the calls that must be inlined. */
 };
 
 enum weft_input_kind {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <pthread.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -26,17 +25,30 @@ void weft_wake_all(atomic_uint *word)
     futex(word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL);
 }
 
+unsigned weft_lock_held = 1;
+
+static void outdate_locks(void)
+{
+    weft_lock_held += 2;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, outdate_locks);
+}
+
 void weft_lock_contended(struct weft_lock *lock)
 {
+    const unsigned held = weft_lock_held;
     for (int spins = 0; spins < 200; spins++) {
         weft_pause();
         unsigned expected = 0;
         if (!atomic_load_explicit(&lock->state, memory_order_relaxed) &&
-            atomic_compare_exchange_weak(&lock->state, &expected, 1))
+            atomic_compare_exchange_weak(&lock->state, &expected, held))
             return;
     }
-    while (atomic_exchange(&lock->state, 2))
-        weft_sleep_on(&lock->state, 2, 0);
+    while (atomic_exchange(&lock->state, held + 1) >= held)
+        weft_sleep_on(&lock->state, held + 1, 0);
 }
 
 void weft_lock_wake(struct weft_lock *lock)

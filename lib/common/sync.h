@@ -1,6 +1,7 @@
 /* Time, sleeping and the runtime's threads. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,10 +30,14 @@ void weft_sleep_on(atomic_uint *word, unsigned expected, uint64_t timeout);
 void weft_wake_all(atomic_uint *word);
 
 /* A lock for short sections, free when zeroed. Unlike a pthread mutex it spins before it sleeps, since a sleep costs
- * far more than the hand-off between two commands that it would delay. */
+ * far more than the hand-off between two commands that it would delay. In a child of fork(), one that was held in the
+ * parent counts as free, since its holder does not exist there. */
 struct weft_lock {
-    atomic_uint state; /* 0 free, 1 held, 2 held with sleepers. */
+    atomic_uint state; /* 0 free, weft_lock_held, or one more if there are sleepers. */
 };
+
+/* Odd, and higher in a child of fork() than in its parent. */
+extern __attribute__((visibility("hidden"))) unsigned weft_lock_held;
 
 void weft_lock_contended(struct weft_lock *lock);
 void weft_lock_wake(struct weft_lock *lock);
@@ -40,19 +45,19 @@ void weft_lock_wake(struct weft_lock *lock);
 static inline void weft_lock(struct weft_lock *lock)
 {
     unsigned expected = 0;
-    if (!atomic_compare_exchange_strong_explicit(&lock->state, &expected, 1, memory_order_acquire,
+    if (!atomic_compare_exchange_strong_explicit(&lock->state, &expected, weft_lock_held, memory_order_acquire,
                                                  memory_order_relaxed))
         weft_lock_contended(lock);
 }
 
 static inline void weft_unlock(struct weft_lock *lock)
 {
-    if (atomic_exchange_explicit(&lock->state, 0, memory_order_release) == 2)
+    if (atomic_exchange_explicit(&lock->state, 0, memory_order_release) == weft_lock_held + 1)
         weft_lock_wake(lock);
 }
 
-/* Holds a static lock across fork(), so that the child finds it free and what it guards whole. No other lock may be
- * taken while it is held. Needs <pthread.h>. */
+/* Holds a static lock across fork(), so that the child finds what it guards whole. No other lock may be taken while it
+ * is held. */
 #define WEFT_HOLD_ACROSS_FORK(lock)                                         \
     static void take_before_fork(void)                                      \
     {                                                                       \
@@ -66,6 +71,23 @@ static inline void weft_unlock(struct weft_lock *lock)
     {                                                                       \
         pthread_atfork(take_before_fork, drop_after_fork, drop_after_fork); \
     }
+
+/* Keeps pthread_cancel() from ending this thread until the block is left. For code that reads, writes or closes files
+ * while it holds what other threads need. */
+#define WEFT_DEFER_CANCELLATION \
+    __attribute__((cleanup(weft_restore_cancellation), unused)) const int cancel_state = weft_disable_cancellation()
+
+static inline int weft_disable_cancellation(void)
+{
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    return state;
+}
+
+static inline void weft_restore_cancellation(const int *state)
+{
+    pthread_setcancelstate(*state, NULL);
+}
 
 /* Starts a detached thread that takes none of the application's signals. A `stack_size` of 0 means the default. */
 bool weft_start_thread(const char *name, size_t stack_size, void *(*run)(void *data), void *data);

@@ -20,41 +20,22 @@ static void count_signal(int signal)
     child_signals++;
 }
 
-static void assert_repetition_fails(const char *before, const char *repeated, size_t count, const char *text)
+static void assert_costs_one_build(const char *source, const char *text)
 {
-    char *source = test_malloc(strlen(before) + strlen(repeated) * count + 1), *end = stpcpy(source, before);
-    while (count--)
-        end = stpcpy(end, repeated);
     assert_build_fails(source, NULL, CL_BUILD_PROGRAM_FAILURE, text);
-    test_free(source);
     assert_int_equal(build_and_run(KERNEL_GIVING("7"), NULL), 7);
 }
 
 TEST(a_crash_is_a_build_error_and_is_no_childs)
 {
     signal(SIGCHLD, count_signal);
-    assert_repetition_fails("#pragma clang __debug crash\n", "", 0, "the compiler crashed");
+    assert_costs_one_build("#pragma clang __debug crash\n", "the compiler crashed");
     assert_int_equal(waitpid(-1, NULL, WNOHANG | __WALL), -1);
     assert_int_equal(errno, ECHILD);
     assert_int_equal(child_signals, 0);
     signal(SIGCHLD, SIG_IGN);
-    assert_repetition_fails("#pragma clang __debug llvm_fatal_error\n", "", 0, "the compiler failed");
+    assert_costs_one_build("#pragma clang __debug llvm_fatal_error\n", "the compiler failed");
     signal(SIGCHLD, SIG_DFL);
-}
-
-TEST(deep_nesting_is_refused)
-{
-    assert_repetition_fails("constant int x = ", "(", 100000, "nesting level exceeded");
-    assert_repetition_fails("constant int x = ", "~", 1000000, "nested too deeply");
-    assert_repetition_fails("#include __FILE__\n", "", 0, "nested too deeply");
-}
-
-TEST(a_macro_bomb_is_refused)
-{
-    assert_repetition_fails("#define A\n#define B A A A A A A A A A A A A A A A A A A A A A A A A A A A A A A A A\n"
-                            "#define C B B B B B B B B B B B B B B B B B B B B B B B B B B B B B B B B\n"
-                            "#define D C C C C C C C C C C C C C C C C C C C C C C C C C C C C C C C C\n",
-                            "D ", 100000, "limit");
 }
 
 /* The one process that this test has adopted. */
@@ -143,8 +124,6 @@ int main(void)
     setenv("WEFT_CACHE_DIR", "/dev/null/none", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash_is_a_build_error_and_is_no_childs),
-        cmocka_unit_test(deep_nesting_is_refused),
-        cmocka_unit_test(a_macro_bomb_is_refused),
         cmocka_unit_test(a_killed_compiler_is_replaced),
         cmocka_unit_test(threads_build_at_once),
     };

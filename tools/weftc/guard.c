@@ -1,6 +1,6 @@
 #include "guard.h"
 
-#include "common/protocol.h"
+#include "common/sync.h"
 #include "llvmopencl/unit.h"
 
 #include <fcntl.h>
@@ -12,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Clang and LLVM recurse on long expressions and chains of else-if. Only the pages that are touched cost memory. */
@@ -23,19 +22,12 @@ struct task {
     void *argument;
 };
 
-static _Atomic time_t deadline; /* 0 when idle. */
+static _Atomic uint64_t busy_since; /* 0 when idle. */
 static char *stack_top;
-
-static time_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec;
-}
 
 void weftc_set_busy(bool is_busy)
 {
-    deadline = is_busy ? now() + WEFT_MAX_COMPILER_SECONDS : 0;
+    busy_since = is_busy ? weft_now() : 0;
 }
 
 unsigned long weftc_resident_mib(void)
@@ -81,18 +73,18 @@ static void *run_task(void *argument)
     _exit(fflush(stdout) == 0 ? status : EXIT_FAILURE);
 }
 
-static void check_limits(void)
+static void check_limits(struct weftc_limits limits)
 {
-    time_t due = deadline;
-    if (!due)
+    uint64_t since = busy_since;
+    if (!since)
         return;
-    if (now() > due)
-        weft_give_up("the build took more than the limit of %d seconds", WEFT_MAX_COMPILER_SECONDS);
-    if (weftc_resident_mib() > WEFT_MAX_COMPILER_MIB)
-        weft_give_up("the build took more than the limit of %d MiB of memory", WEFT_MAX_COMPILER_MIB);
+    if ((weft_now() - since) / 1000000000 >= limits.seconds)
+        weft_give_up("the build took more than the limit of %u seconds", limits.seconds);
+    if (weftc_resident_mib() > limits.mib)
+        weft_give_up("the build took more than the limit of %u MiB of memory", limits.mib);
 }
 
-void weftc_run_guarded(int (*work)(void *argument), void *argument, int client)
+void weftc_run_guarded(int (*work)(void *argument), void *argument, int client, struct weftc_limits limits)
 {
     /* A limit on the size of files also binds those in memory, and is to give a message, not a silent end. */
     struct rlimit file_size;
@@ -111,6 +103,6 @@ void weftc_run_guarded(int (*work)(void *argument), void *argument, int client)
     if (error)
         weft_give_up("the compiler cannot start a thread: %s", strerror(error));
     for (struct pollfd hang_up = {.fd = client, .events = POLLRDHUP}; poll(&hang_up, 1, CHECK_MILLISECONDS) <= 0;)
-        check_limits();
+        check_limits(limits);
     _exit(EXIT_SUCCESS);
 }

@@ -3,8 +3,14 @@
 
 #include <stdbool.h>
 
+/* For one build. */
+struct weftc_limits {
+    unsigned seconds, mib;
+};
+
 /* Runs `work` on a large stack, and exits with its result. `client` is a socket, or -1. */
-__attribute__((noreturn)) void weftc_run_guarded(int (*work)(void *argument), void *argument, int client);
+__attribute__((noreturn)) void weftc_run_guarded(int (*work)(void *argument), void *argument, int client,
+                                                 struct weftc_limits limits);
 
 /* Marks the start and end of one build, to which the limits apply. */
 void weftc_set_busy(bool is_busy);

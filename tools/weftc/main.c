@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "common/cache.h"
+#include "common/protocol.h"
 #include "guard.h"
 
 #include <inttypes.h>
@@ -43,5 +44,6 @@ int main(int count, char **words)
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     struct weftc_arguments arguments;
     weftc_parse_arguments(count, words, &arguments);
-    weftc_run_guarded(run, &arguments, arguments.action == WEFTC_SERVE ? STDIN_FILENO : -1);
+    weftc_run_guarded(run, &arguments, arguments.action == WEFTC_SERVE ? STDIN_FILENO : -1,
+                      (struct weftc_limits){WEFT_MAX_COMPILER_SECONDS, WEFT_MAX_COMPILER_MIB});
 }

@@ -3,6 +3,7 @@
 #include "guard.h"
 #include "llvmopencl/build.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,8 +39,17 @@ static bool answer(const struct weft_request *request)
     return was_sent;
 }
 
+/* Where memory ends before the compiler's limit does, the kernel is to kill the compiler, not the application. */
+static void offer_to_die_first(void)
+{
+    int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    weft_write_file(file, weft_span_of_text("1000"));
+    close(file);
+}
+
 int weftc_serve(void)
 {
+    offer_to_die_first();
     for (bool goes_on = true; goes_on; goes_on = goes_on && weftc_resident_mib() < KEPT_MIB) {
         struct weft_bytes message = {0};
         struct weft_request request;

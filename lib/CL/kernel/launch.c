@@ -139,11 +139,11 @@ static cl_int check_arguments_set(cl_kernel kernel)
 }
 
 /* Unlike a refused argument, this is nothing that the application could have foreseen. */
-__attribute__((cold)) static void report_unprepared(cl_kernel kernel, cl_int error)
+__attribute__((cold)) static void report_unprepared(cl_kernel kernel, cl_int error, const char *reason)
 {
-    char message[512];
-    snprintf(message, sizeof message, "%s: kernel %.300s cannot run on this device; WEFT_LOG=errors says why",
-             weft_error_name(error), kernel->info->name);
+    char message[512 + WEFT_REASON_SIZE];
+    snprintf(message, sizeof message, "%s: kernel %.300s cannot run on this device: %s", weft_error_name(error),
+             kernel->info->name, reason);
     weft_context_notify(kernel->context, message);
 }
 
@@ -171,8 +171,12 @@ static cl_int fill_launch(struct launch_command *launch, const struct weft_kerne
         return error;
     work->buffer_facts |= buffer_facts(launch);
     launch->command.work.kind = WEFT_WORK_KERNEL;
-    if ((error = device->ops->prepare(device, &launch->command.work)))
-        report_unprepared(launch->kernel, error);
+    char reason[WEFT_REASON_SIZE];
+    *(weft_reason_wanted = reason) = 0;
+    error = device->ops->prepare(device, &launch->command.work);
+    weft_reason_wanted = NULL;
+    if (error)
+        report_unprepared(launch->kernel, error, reason);
     return error;
 }
 

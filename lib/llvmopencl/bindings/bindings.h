@@ -21,8 +21,10 @@ struct weft_clang_host {
     /* NULL if there is none. The result stays valid until Clang returns. */
     const struct weft_clang_file *(*find_file)(struct weft_clang_host *host, const char *path);
     /* `builtin` is the macro's name if the preprocessor itself defines it, and otherwise NULL. */
-    void (*note_expansion)(struct weft_clang_host *host, const char *builtin);
-    void (*note_token)(struct weft_clang_host *host); /* Also for those that only macros see. */
+    void (*note_expansion)(struct weft_clang_host *host, const char *builtin, bool is_from_macro);
+    /* Also for those that only macros see. `made_size` is 0 unless the token comes from # or ##. */
+    void (*note_token)(struct weft_clang_host *host, bool is_from_macro, size_t made_size);
+    void (*note_inclusion)(struct weft_clang_host *host);
 };
 
 /* Takes the arguments of clang -cc1. Opaque OpenCL types become plain pointers. Returns NULL on errors. */

@@ -100,19 +100,36 @@ struct HostFileSystem : vfs::FileSystem {
     }
 };
 
-struct ExpansionWatcher : clang::PPCallbacks {
+struct PreprocessorWatcher : clang::PPCallbacks {
     weft_clang_host *host;
 
-    explicit ExpansionWatcher(weft_clang_host *host) : host(host)
+    explicit PreprocessorWatcher(weft_clang_host *host) : host(host)
     {
     }
     void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition, clang::SourceRange,
                       const clang::MacroArgs *) override
     {
         bool isBuiltin = definition.getMacroInfo()->isBuiltinMacro();
-        host->note_expansion(host, isBuiltin ? name.getIdentifierInfo()->getNameStart() : nullptr);
+        host->note_expansion(host, isBuiltin ? name.getIdentifierInfo()->getNameStart() : nullptr,
+                             name.getLocation().isMacroID());
+    }
+    void LexedFileChanged(clang::FileID, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind, clang::FileID,
+                          clang::SourceLocation) override
+    {
+        if (reason == LexedFileChangeReason::EnterFile)
+            host->note_inclusion(host);
     }
 };
+
+/* Finding a token's origin takes time, so short ones are not looked into. */
+size_t madeSize(const clang::SourceManager &sources, const clang::Token &token)
+{
+    enum { SHORT = 256 };
+    return !token.isAnnotation() && token.getLength() > SHORT &&
+                   sources.isWrittenInScratchSpace(sources.getSpellingLoc(token.getLocation()))
+               ? token.getLength()
+               : 0;
+}
 
 /* Clang declares all of a built-in's overloads anew at each use, which takes most of its time and memory on long
  * programs. This puts them in scope for good, once a name that nothing else declares has been called a few times.
@@ -121,12 +138,17 @@ struct BuiltinKeeper {
     DenseMap<clang::IdentifierInfo *, unsigned> calls;
     clang::IdentifierInfo *previous = nullptr;
 
+    /* Names such as sin have a number too, as functions of C's library, which OpenCL lacks. */
+    static bool isClangs(clang::CompilerInstance &compiler, unsigned builtin)
+    {
+        return builtin && !compiler.getPreprocessor().getBuiltinInfo().isPredefinedLibFunction(builtin);
+    }
     void see(clang::CompilerInstance &compiler, const clang::Token &token)
     {
         enum { OFTEN = 4 };
         clang::IdentifierInfo *name = token.is(clang::tok::l_paren) ? previous : nullptr;
         previous = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
-        if (!name || name->getFETokenInfo() || name->getBuiltinID() || name->hasMacroDefinition() ||
+        if (!name || name->getFETokenInfo() || isClangs(compiler, name->getBuiltinID()) || name->hasMacroDefinition() ||
             compiler.getLangOpts().CPlusPlus || !compiler.hasSema() || !compiler.getSema().TUScope ||
             ++calls[name] != OFTEN)
             return;
@@ -154,9 +176,9 @@ struct GenerateIR : clang::ASTFrontendAction {
     }
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef name) override
     {
-        compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionWatcher>(host));
+        compiler.getPreprocessor().addPPCallbacks(std::make_unique<PreprocessorWatcher>(host));
         compiler.getPreprocessor().setTokenWatcher([this, &compiler](const clang::Token &token) {
-            host->note_token(host);
+            host->note_token(host, token.getLocation().isMacroID(), madeSize(compiler.getSourceManager(), token));
             keeper.see(compiler, token);
         });
         compiler.getPreprocessor().setPreprocessToken(true);

@@ -144,18 +144,40 @@ static const struct weft_clang_file *find_file(struct weft_clang_host *host, con
     return known->exists ? &known->file : NULL;
 }
 
-static void note_expansion(struct weft_clang_host *host, const char *builtin)
+static void note_macro_step(struct weft_files *files)
+{
+    if (++files->macro_steps > WEFT_MAX_MACRO_STEPS)
+        weft_give_up("one use of a macro leads to more than the limit of %d tokens and expansions",
+                     WEFT_MAX_MACRO_STEPS);
+}
+
+static void note_expansion(struct weft_clang_host *host, const char *builtin, bool is_from_macro)
 {
     struct weft_files *files = (struct weft_files *)host;
+    if (is_from_macro)
+        note_macro_step(files);
+    else
+        files->macro_steps = 0;
     if (++files->expansion_count > WEFT_MAX_MACRO_EXPANSIONS)
         weft_give_up("the source expands more than the limit of %d macros", WEFT_MAX_MACRO_EXPANSIONS);
     if (builtin && (weft_has_prefix(builtin, "__TIME") || strcmp(builtin, "__DATE__") == 0))
         files->influences->reads_clock = true;
 }
 
-static void note_token(struct weft_clang_host *host)
+static void note_inclusion(struct weft_clang_host *host)
 {
-    if (++((struct weft_files *)host)->token_count > WEFT_MAX_TOKENS)
+    if (++((struct weft_files *)host)->inclusion_count > WEFT_MAX_INCLUSIONS)
+        weft_give_up("the source includes files more than the limit of %d times", WEFT_MAX_INCLUSIONS);
+}
+
+static void note_token(struct weft_clang_host *host, bool is_from_macro, size_t made_size)
+{
+    struct weft_files *files = (struct weft_files *)host;
+    if (is_from_macro)
+        note_macro_step(files);
+    if (made_size > WEFT_MAX_MADE_TOKEN_KIB << 10)
+        weft_give_up("# or ## makes a token longer than the limit of %d KiB", WEFT_MAX_MADE_TOKEN_KIB);
+    if (++files->token_count > WEFT_MAX_TOKENS)
         weft_give_up("the source and its macros come to more than the limit of %d tokens", WEFT_MAX_TOKENS);
 }
 
@@ -163,7 +185,7 @@ void weft_files_open(struct weft_files *files, struct weft_unit *unit, const cha
                      struct weft_influences *influences)
 {
     *files = (struct weft_files){
-        .host = {find_file, note_expansion, note_token},
+        .host = {find_file, note_expansion, note_token, note_inclusion},
         .unit = unit,
         .influences = influences,
         .folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),

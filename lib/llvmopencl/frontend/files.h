@@ -14,7 +14,8 @@ struct weft_files {
     struct weft_influences *influences;
     struct weft_known_file *known;
     int folder;
-    unsigned expansion_count, token_count;
+    unsigned expansion_count, token_count, inclusion_count;
+    unsigned macro_steps; /* Since the last macro that a file itself names. */
 };
 
 void weft_files_open(struct weft_files *files, struct weft_unit *unit, const char *folder,

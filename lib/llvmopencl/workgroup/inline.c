@@ -1,5 +1,6 @@
 /* inline: leaves one function, apart from noinline ones that know nothing of work-items. Then folds what the variant
  * knows of the argument block. */
+#include "common/protocol.h"
 #include "llvmopencl/workgroup/kernel.h"
 
 #include <string.h>
@@ -186,6 +187,9 @@ bool inline_everything(void)
     if (!weft_unit_run_llvm(ir.unit, "function(sroa)"))
         return false;
     struct growth growth = limit_growth(&knows_work_items);
+    if (inlined_size(&growth, kernel) > WEFT_MAX_INSTRUCTIONS)
+        return weft_unit_error(ir.unit, "with its calls inlined, the kernel passes the limit of %d instructions",
+                               WEFT_MAX_INSTRUCTIONS);
     FOR_EACH_FUNCTION (function, ir.unit->module)
         if (!LLVMIsDeclaration(function) && function != kernel)
             prepare_function(function, weft_map_get(&knows_work_items, function), is_too_large(&growth, function));
