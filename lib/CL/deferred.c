@@ -47,7 +47,6 @@ static bool start_thread(void)
 /* Calls that were due belong to the parent. */
 static void reset_in_child(void)
 {
-    calls.lock.state = 0;
     calls.first = NULL;
     calls.has_thread = is_callback_thread;
     calls.returned = calls.posted - is_callback_thread;

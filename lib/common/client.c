@@ -100,6 +100,7 @@ enum weft_outcome weft_ask_for_code(const struct weft_variant_request *variant, 
 enum weft_outcome weft_ask_for_module(const struct weft_request *given, bool has_debug_information,
                                       struct weft_module **module, struct weft_bytes *log)
 {
+    WEFT_DEFER_CANCELLATION;
     uint64_t start = weft_now();
     struct weft_request request = *given;
     if (!weft_find_compiler(&request.compiler, log))

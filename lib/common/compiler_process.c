@@ -3,6 +3,7 @@
 #include "common/compiler_process.h"
 
 #include "common/protocol.h"
+#include "common/sync.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -28,6 +29,7 @@ struct process {
     int socket;
     int errors;  /* A file in memory that takes its standard error. */
     ino_t inode; /* Of the socket, in case the application closes descriptors that are not its own. */
+    pid_t id;    /* 0 if unknown. */
 };
 
 static struct {
@@ -93,17 +95,24 @@ bool weft_find_compiler(struct weft_digest *identity, struct weft_bytes *log)
     return has_compiler;
 }
 
+/* Code from another build of the compiler need not fit the library that is loaded. */
+static bool is_compiler_replaced(void)
+{
+    struct weft_digest now;
+    return weft_identify_compiler(compiler_path, &now) && !weft_digests_equal(now, compiler_identity);
+}
+
 struct launch {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
+    pid_t id;
 };
 
 /* Its exit status is an error number. Valgrind and emulators give it a copy of memory, so it cannot answer there. */
 static int run_launcher(void *argument)
 {
     struct launch *launch = argument;
-    pid_t process;
-    return posix_spawn(&process, compiler_path, &launch->actions, &launch->attributes,
+    return posix_spawn(&launch->id, compiler_path, &launch->actions, &launch->attributes,
                        (char *[]){"weftc", "--serve", NULL}, (char *[]){NULL});
 }
 
@@ -134,9 +143,9 @@ static int spawn_orphan(struct launch *launch)
 }
 
 /* Returns an error number. A group of its own keeps the terminal's signals from it. */
-static int spawn(int socket, int errors)
+static int spawn(int socket, int errors, pid_t *id)
 {
-    struct launch launch;
+    struct launch launch = {0};
     sigset_t all, none;
     sigfillset(&all);
     sigemptyset(&none);
@@ -152,6 +161,7 @@ static int spawn(int socket, int errors)
                     posix_spawn_file_actions_addclosefrom_np(&launch.actions, STDERR_FILENO + 1) == 0 &&
                     posix_spawn_file_actions_addchdir_np(&launch.actions, "/") == 0;
     int error = is_ready ? spawn_orphan(&launch) : ENOMEM;
+    *id = launch.id;
     posix_spawn_file_actions_destroy(&launch.actions);
     posix_spawnattr_destroy(&launch.attributes);
     return error;
@@ -167,6 +177,22 @@ static int past_standard_streams(int descriptor)
     return moved;
 }
 
+/* Orphans pass to the application itself if it is the first process of a container. One that does not reap them would
+ * gather a zombie for each compiler. The name rules out a child of its own that has since been given the number. */
+static void reap_if_adopted(pid_t id)
+{
+    siginfo_t ended = {0};
+    if (!id || waitid(P_PID, id, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
+        return;
+    char text[64];
+    snprintf(text, sizeof text, "/proc/%d/comm", id);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    static const char name[] = "weftc\n";
+    if (read(file, text, sizeof text) == sizeof name - 1 && !memcmp(text, name, sizeof name - 1))
+        waitpid(id, NULL, WNOHANG);
+    close(file);
+}
+
 /* Returns an error number. The pool is locked, so that no fork copies the process's end of the socket. */
 static int start(struct process *process)
 {
@@ -176,7 +202,8 @@ static int start(struct process *process)
     int own = past_standard_streams(ends[0]), other = past_standard_streams(ends[1]);
     int errors = past_standard_streams(memfd_create("weftc-errors", MFD_CLOEXEC));
     struct stat status;
-    int error = other < 0 || errors < 0 || fstat(own, &status) != 0 ? EMFILE : spawn(other, errors);
+    pid_t id = 0;
+    int error = other < 0 || errors < 0 || fstat(own, &status) != 0 ? EMFILE : spawn(other, errors, &id);
     close(other);
     if (error) {
         close(own);
@@ -187,7 +214,7 @@ static int start(struct process *process)
     const struct timeval patience = {.tv_sec = WEFT_MAX_COMPILER_SECONDS + GRACE_SECONDS};
     setsockopt(own, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(own, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    *process = (struct process){.is_busy = true, .is_running = true, own, errors, status.st_ino};
+    *process = (struct process){.is_busy = true, .is_running = true, own, errors, status.st_ino, id};
     return 0;
 }
 
@@ -235,6 +262,11 @@ static enum weft_outcome exchange(struct process *process, struct weft_span requ
                                   struct weft_bytes *log)
 {
     bool is_new = !process->is_running;
+    pid_t predecessor = is_new ? process->id : 0;
+    if (is_new && is_compiler_replaced()) {
+        weft_bytes_printf(log, "error: %s has changed since the application started; restart it\n", compiler_path);
+        return WEFT_REFUSED;
+    }
     lock_pool();
     int error = is_new ? start(process) : 0;
     unlock_pool();
@@ -242,9 +274,12 @@ static enum weft_outcome exchange(struct process *process, struct weft_span requ
         weft_bytes_printf(log, "error: cannot start %s: %s\n", compiler_path, strerrordesc_np(error));
         return error == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_REFUSED;
     }
-    if (weft_send_message(process->socket, request) && weft_receive_message(process->socket, reply))
+    bool has_replied = weft_send_message(process->socket, request) && weft_receive_message(process->socket, reply);
+    bool is_late = !has_replied && errno == EAGAIN;
+    reap_if_adopted(predecessor); /* By now it has had time to end. */
+    if (has_replied)
         return WEFT_DONE;
-    bool is_late = errno == EAGAIN, has_explained = collect_last_words(process, log);
+    bool has_explained = collect_last_words(process, log);
     if (reply->failed)
         return WEFT_OUT_OF_MEMORY;
     /* One that had been idle may have left just as it was asked. */
@@ -273,6 +308,7 @@ enum weft_outcome weft_exchange_with_compiler(struct weft_span request, struct w
 
 void weft_dismiss_compilers(void)
 {
+    WEFT_DEFER_CANCELLATION;
     lock_pool();
     for (int i = 0; i < MAX_PROCESSES; i++)
         if (!pool.processes[i].is_busy)

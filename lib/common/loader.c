@@ -1,6 +1,7 @@
 #include "common/loader.h"
 
 #include "common/client.h"
+#include "common/sync.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -10,6 +11,34 @@
 
 /* Thousands of kernels built with -g must not use up the application's descriptors. */
 enum { MAX_KEPT_DESCRIPTOR = 512 };
+
+/* A child that is forked while a thread is inside the dynamic linker hangs at its own first dlopen(). So fork() waits
+ * for Weft's threads, but not for ever: it may itself have been called from inside the linker, by a constructor. */
+enum { FORK_PATIENCE_SECONDS = 10 };
+static pthread_rwlock_t linking = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static WEFT_THREAD_LOCAL bool holds_off_linking;
+
+static void hold_off_linking(void)
+{
+    holds_off_linking =
+        !pthread_rwlock_timedwrlock(&linking, &(struct timespec){.tv_sec = time(NULL) + FORK_PATIENCE_SECONDS});
+}
+
+static void resume_linking(void)
+{
+    if (holds_off_linking)
+        pthread_rwlock_unlock(&linking);
+}
+
+static void reset_linking(void)
+{
+    linking = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(hold_off_linking, resume_linking, reset_linking);
+}
 
 /* Loading by descriptor runs the very file that was checked. Profilers still see its real path. */
 static void *open_by_descriptor(int file)
@@ -25,7 +54,10 @@ static void *open_by_descriptor(int file)
     for (uint64_t bits = serial++; bits; bits >>= 1)
         end = stpcpy(end, bits & 1 ? "/." : "/");
     snprintf(end, path + sizeof path - end, "/%d", file);
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    pthread_rwlock_rdlock(&linking);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    pthread_rwlock_unlock(&linking);
+    return library;
 }
 
 static bool load_entry(struct weft_answer *answer, struct weft_loaded_variant *loaded)
@@ -97,8 +129,11 @@ bool weft_load_cpu_variant(const struct weft_variant_request *request, const str
 
 void weft_unload_cpu_variant(struct weft_loaded_variant *loaded)
 {
+    WEFT_DEFER_CANCELLATION;
     if (loaded->library) {
+        pthread_rwlock_rdlock(&linking);
         dlclose(loaded->library);
+        pthread_rwlock_unlock(&linking);
         if (loaded->file >= 0)
             close(loaded->file);
     }

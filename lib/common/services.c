@@ -24,6 +24,7 @@ static WEFT_THREAD_LOCAL struct {
  * is left to the stream's buffer, until the box ends. */
 static int print(const uint64_t *record)
 {
+    WEFT_DEFER_CANCELLATION;
     uint64_t now = weft_now();
     if (now - printing.since > FLOOD_NS) {
         printing.since = now;
@@ -36,8 +37,10 @@ static int print(const uint64_t *record)
 
 static void finish_printing(void)
 {
-    if (printing.owes_flush)
-        fflush(stdout);
+    if (!printing.owes_flush)
+        return;
+    WEFT_DEFER_CANCELLATION;
+    fflush(stdout);
     printing.owes_flush = false;
 }
 

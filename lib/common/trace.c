@@ -55,6 +55,7 @@ static void give_up(void)
 
 static void flush(void)
 {
+    WEFT_DEFER_CANCELLATION;
     weft_bytes_append(&trace.pending, ending, sizeof ending - 1);
     if (!trace.has_failed &&
         (trace.pending.failed || !weft_write_file(trace.file, weft_span_of_bytes(&trace.pending)) ||

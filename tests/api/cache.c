@@ -1,9 +1,12 @@
 /* The cache saves time, and never changes a result. Each test has a folder of its own, with the cache inside. */
+#include "common/cache.h"
 #include "support/capture.h"
+#include "support/launch.h"
 #include "support/programs.h"
 
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/capability.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -11,7 +14,9 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define ENTRIES "cache/?/????????????????????????????????"
@@ -189,6 +194,109 @@ TEST(a_missing_or_full_cache_only_costs_time)
     setrlimit(RLIMIT_FSIZE, &old);
 }
 
+static void set_modes(const char *pattern, mode_t mode)
+{
+    glob_t found;
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        assert_int_equal(chmod(found.gl_pathv[i], mode), 0);
+    globfree(&found);
+}
+
+/* Makes modes bind root too. */
+static void set_privilege(bool is_wanted)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+    assert_int_equal(syscall(SYS_capget, &header, sets), 0);
+    sets[0].effective = is_wanted ? sets[0].permitted : sets[0].effective & ~CAP_TO_MASK(CAP_DAC_OVERRIDE);
+    assert_int_equal(syscall(SYS_capset, &header, sets), 0);
+}
+
+TEST(a_read_only_cache_is_still_read)
+{
+    check(KERNEL_GIVING("1"), NULL, 1, true);
+    size_t count = visit_entries(NULL);
+    set_modes("cache/?/*", S_IRUSR);
+    set_modes("cache/?", S_IRUSR | S_IXUSR);
+    set_modes("cache", S_IRUSR | S_IXUSR);
+    set_privilege(false);
+    check(KERNEL_GIVING("1"), NULL, 1, false);
+    check(KERNEL_GIVING("2"), "-g", 2, true);
+    check(KERNEL_GIVING("2"), "-g", 2, true);
+    set_privilege(true);
+    assert_int_equal(visit_entries(NULL), count);
+    set_modes("cache", S_IRWXU);
+    set_modes("cache/?", S_IRWXU);
+}
+
+/* It has no blocks, and so takes no real room. */
+static void plant(int shard, const char *name, off_t mib, time_t age)
+{
+    char path[64];
+    snprintf(path, sizeof path, "cache/%x", shard);
+    mkdir(path, S_IRWXU);
+    snprintf(path, sizeof path, "cache/%x/%s", shard, name);
+    write_text_file(path, "");
+    assert_int_equal(truncate(path, mib << 20), 0);
+    const struct timespec used = {time(NULL) - age, 0};
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){used, used}, 0), 0);
+}
+
+static size_t count_files(const char *pattern)
+{
+    glob_t found;
+    glob(pattern, 0, NULL, &found);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+static void make_old(const char *path)
+{
+    const struct timespec used = {time(NULL) - 1000000, 0};
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){used, used}, 0), 0);
+}
+
+#define NEWER "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
+#define OLDER "bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"
+
+TEST(what_was_used_longest_ago_makes_room)
+{
+    enum { SHARDS = 16, SHARD_MIB = WEFT_CACHE_MIB / SHARDS };
+    check(KERNEL_GIVING("3"), NULL, 3, true);
+    visit_entries(make_old);
+    check(KERNEL_GIVING("3"), NULL, 3, false);
+    for (int shard = 0; shard < SHARDS; shard++) {
+        plant(shard, NEWER, SHARD_MIB * 3 / 4, 10000);
+        plant(shard, OLDER, SHARD_MIB * 3 / 4, 20000);
+        plant(shard, "not-an-entry", SHARD_MIB, 30000);
+    }
+    /* Storing an entry this large is sure to look at the size of its folder. */
+    OK(clReleaseProgram(build_program("constant char all_set[1500000] = {[0 ... 1499999] = 1};"
+                                      "kernel void k(global int *p) { *p = all_set[*p]; }",
+                                      NULL)));
+    assert_int_equal(compilations_logged(), 1);
+    assert_int_equal(count_files("cache/?/" OLDER), SHARDS - 1);
+    assert_int_equal(count_files("cache/?/" NEWER), SHARDS);
+    assert_int_equal(count_files("cache/?/not-an-entry"), SHARDS);
+    check(KERNEL_GIVING("3"), NULL, 3, false);
+}
+
+TEST(names_and_options_never_become_paths_or_commands)
+{
+    cl_program program = build_program("#line 1 \"../made\"\nkernel void $HOME(global int *out) { *out = 1; }",
+                                       "-g -D X=`>made` -I ../../made;>made");
+    cl_kernel kernel;
+    OK(clCreateKernelsInProgram(program, 1, &kernel, NULL));
+    int result = 0;
+    launch_on(kernel, 1, 1, &result, sizeof result);
+    assert_int_equal(result, 1);
+    OK(clReleaseKernel(kernel) | clReleaseProgram(program));
+    assert_int_equal(count_files("*"), 1);
+    assert_int_equal(count_files("cache/??*"), 0);
+}
+
 enum { PROCESSES = 32, SHARED_PROGRAMS = 3 };
 
 /* What each of the processes below does. */
@@ -253,6 +361,9 @@ int main(int argc, char **argv)
         CACHE_TEST(damage_does_not_reach_a_kernel_that_is_loaded),
         CACHE_TEST(a_folder_that_others_can_write_is_not_used),
         CACHE_TEST(a_missing_or_full_cache_only_costs_time),
+        CACHE_TEST(a_read_only_cache_is_still_read),
+        CACHE_TEST(what_was_used_longest_ago_makes_room),
+        CACHE_TEST(names_and_options_never_become_paths_or_commands),
         CACHE_TEST(many_processes_compile_a_program_once),
         CACHE_TEST(killed_processes_leave_the_cache_sound),
     };

@@ -10,6 +10,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -77,6 +78,17 @@ TEST(kernels_neither_see_nor_change_the_floating_point_mode)
     RELEASE_MEMORY(buffer);
 }
 
+static char *list_environment(void)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (char **variable = environ; *variable; variable++)
+        fprintf(stream, "%s\n", *variable);
+    fclose(stream);
+    return text;
+}
+
 static void signals(void)
 {
     static struct sigaction before[NSIG], after[NSIG];
@@ -84,8 +96,17 @@ static void signals(void)
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &before[number]);
     pthread_sigmask(SIG_SETMASK, NULL, &mask_before);
+    stack_t stack_before, stack_after;
+    sigaltstack(NULL, &stack_before);
+    char *variables_before = list_environment();
     open_context(NULL);
     compute(queue);
+    char *variables_after = list_environment();
+    assert_string_equal(variables_before, variables_after);
+    free(variables_before);
+    free(variables_after);
+    sigaltstack(NULL, &stack_after);
+    assert_true(stack_before.ss_sp == stack_after.ss_sp && stack_before.ss_flags == stack_after.ss_flags);
     pthread_sigmask(SIG_SETMASK, NULL, &mask_after);
     for (int number = 1; number < NSIG; number++) {
         sigaction(number, NULL, &after[number]);
@@ -101,9 +122,9 @@ static void signals(void)
     close_context(NULL);
 }
 
-TEST(signals_stay_the_applications)
+TEST(signals_and_the_environment_stay_the_applications)
 {
-    free(RUN_SCENARIO(signals, "WEFT_THREADS=3"));
+    free(RUN_SCENARIO(signals, "WEFT_THREADS=3", "WEFT_CACHE_DIR=/dev/null/none"));
 }
 
 /* Made here, since a machine need have no such locale installed. localedef warns of the categories left out. */
@@ -331,7 +352,7 @@ int main(int argc, char **argv)
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_neither_see_nor_change_the_floating_point_mode),
-        cmocka_unit_test(signals_stay_the_applications),
+        cmocka_unit_test(signals_and_the_environment_stay_the_applications),
         cmocka_unit_test(a_comma_locale_changes_neither_compiling_nor_printing),
         cmocka_unit_test(large_private_arrays_run_from_a_small_stack),
         cmocka_unit_test(private_memory_that_cannot_fit_is_refused),

@@ -19,8 +19,10 @@
 /* ThreadSanitizer is slow enough that tests of sheer length are cut short under it. */
 #if defined(__has_feature)
 #define UNDER_THREAD_SANITIZER __has_feature(thread_sanitizer)
+#define UNDER_SANITIZER (UNDER_THREAD_SANITIZER || __has_feature(address_sanitizer))
 #else
 #define UNDER_THREAD_SANITIZER 0
+#define UNDER_SANITIZER 0
 #endif
 
 /* Defines a test that has no use for cmocka's state. */

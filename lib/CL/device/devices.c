@@ -87,6 +87,7 @@ cl_device_type weft_device_type(cl_device_id device)
 
 cl_int weft_find_devices(cl_device_type type, cl_device_id *devices, cl_uint *count)
 {
+    WEFT_DEFER_CANCELLATION;
     const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                  CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
     *count = 0;

@@ -1,6 +1,7 @@
 /* The CPU driver's devices and its table of hooks. All CPU devices share one executor. */
 #include "common/extensions.h"
 #include "common/log.h"
+#include "common/sync.h"
 #include "devices/cpu/jobs.h"
 #include "devices/cpu/launch.h"
 #include "devices/cpu/machine.h"
@@ -75,6 +76,7 @@ static void help(struct weft_device *device, const struct weft_wait *wait)
 
 static void describe(struct weft_device *device)
 {
+    WEFT_DEFER_CANCELLATION;
     static struct weft_lock lock;
     weft_lock(&lock);
     struct weft_device_details *details = &device->details;

@@ -172,6 +172,7 @@ static void log_variant(const struct weft_variant *variant, uint64_t began, uint
 static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec, bool is_optional,
                           struct weft_variant **result)
 {
+    WEFT_DEFER_CANCELLATION;
     const struct weft_code_loader *loader = kernel->instance->loader;
     struct weft_variant *variant = calloc(1, loader->variant_size);
     if (!variant)
