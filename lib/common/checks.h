@@ -48,12 +48,14 @@ struct weft_fault {
     uint64_t global_id[3];
 };
 
-struct weft_shared_access {
+struct weft_race {
     struct weft_checked_access access;
-    uint64_t address;
-    uint64_t value;                        /* A digest of what is written. */
-    uint64_t group, barriers_passed, item; /* The ids are linear. */
+    uint64_t group, item; /* Linear ids. */
+    uint64_t conflict;    /* What `note` returned. */
 };
+
+/* A work-item's stamp is its linear local id, and above that a number that changes with each group and barrier. */
+enum { WEFT_STAMP_ITEM_BITS = 13, WEFT_STAMP_BARRIER_BITS = 20 };
 
 /* What orders the accesses of two work-items without a work-group barrier. */
 enum weft_synchronisation {
@@ -71,7 +73,9 @@ struct weft_checks {
     /* For kernels. Unless it `goes_on`, a fault ends the launch. */
     void (*fault)(const struct weft_fault *fault, uint64_t goes_on);
     uint64_t (*find)(uint64_t address, uint64_t field);
-    uint64_t (*note)(const struct weft_shared_access *access); /* Returns 0 if it races. */
+    /* Returns 0 unless the access conflicts with an earlier one. `value` is a digest of what it writes. */
+    uint64_t (*note)(const struct weft_site *site, uint64_t address, uint64_t length, uint64_t value, uint64_t stamp);
+    void (*race)(const struct weft_race *race);
     void (*synchronise)(uint64_t item, uint64_t how);
     const uint64_t (*extents)[WEFT_EXTENT_FIELDS]; /* For each 8 bytes of the argument block, read as a pointer. */
 };

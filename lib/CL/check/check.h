@@ -38,15 +38,15 @@ struct weft_extent {
 /* The object that a pointer points into or just past. */
 struct weft_extent weft_find_extent(const struct weft_launch_checks *checks, uint64_t address);
 
-struct weft_race {
-    const struct weft_shared_access *access;
-    const struct weft_site *other_site;
-    unsigned other_item;
+/* The earlier access of a race. */
+struct weft_rival {
+    const struct weft_site *site;
+    unsigned item;
 };
 
 /* Each is silent about a site that the program has reported before. */
 void weft_report_fault(const struct weft_launch_checks *checks, const struct weft_fault *fault);
 void weft_report_race(const struct weft_launch_checks *checks, const struct weft_launch *launch,
-                      const struct weft_race *race);
+                      const struct weft_race *race, struct weft_rival rival);
 
 extern const struct weft_checks weft_check_services;

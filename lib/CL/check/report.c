@@ -249,10 +249,9 @@ static bool comes_before(const struct weft_site *a, const struct weft_site *b)
 }
 
 void weft_report_race(const struct weft_launch_checks *checks, const struct weft_launch *launch,
-                      const struct weft_race *race)
+                      const struct weft_race *race, struct weft_rival rival)
 {
-    const struct weft_shared_access *access = race->access;
-    const struct weft_site *site = access->access.site, *other = race->other_site;
+    const struct weft_site *site = race->access.site, *other = rival.site;
     struct weft_bytes key = {0}, text = {0};
     put_key(&key, comes_before(site, other) ? site : other);
     put_key(&key, comes_before(site, other) ? other : site);
@@ -261,13 +260,13 @@ void weft_report_race(const struct weft_launch_checks *checks, const struct weft
         return;
     put_heading(&text, checks, site, "data race");
     put_source(&text, site);
-    put_racer(&text, launch, access->group, access->item);
-    put_access(&text, checks, &access->access);
+    put_racer(&text, launch, race->group, race->item);
+    put_access(&text, checks, &race->access);
     weft_bytes_printf(&text, "\n  ");
     put_location(&text, other);
     weft_bytes_printf(&text, "with no barrier between that and this");
     put_source(&text, other);
-    put_racer(&text, launch, access->group, race->other_item);
+    put_racer(&text, launch, race->group, rival.item);
     weft_bytes_printf(&text, "%s there too", verb_of(other));
     finish(checks, site, &text);
 }

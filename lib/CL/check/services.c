@@ -75,17 +75,18 @@ static uint64_t find(uint64_t address, uint64_t field)
     return field == WEFT_EXTENT_SIZE ? last->size : address - last->start;
 }
 
-static uint64_t note(const struct weft_shared_access *access)
+static uint64_t note(const struct weft_site *site, uint64_t address, uint64_t length, uint64_t value, uint64_t stamp)
+{
+    return weft_shadow_note(&current->shadow, site, address, length, value, stamp);
+}
+
+static void race(const struct weft_race *race)
 {
     struct box_run *run = current;
-    struct weft_race race;
-    if (!weft_range_fits(access->access.offset, access->access.length, access->access.size) ||
-        !weft_shadow_note(&run->shadow, access, &race))
-        return true;
-    if (is_new(run, (uintptr_t)access->access.site * 3 + (uintptr_t)race.other_site))
-        weft_report_race(run->checks, run->launch, &race);
+    struct weft_rival rival = weft_shadow_rival(&run->shadow, race->conflict);
+    if (is_new(run, (uintptr_t)race->access.site * 3 + (uintptr_t)rival.site))
+        weft_report_race(run->checks, run->launch, race, rival);
     count_fault(run, true);
-    return false;
 }
 
 static void synchronise(uint64_t item, uint64_t how)
@@ -94,4 +95,4 @@ static void synchronise(uint64_t item, uint64_t how)
 }
 
 const struct weft_checks weft_check_services = {
-    .run = run_box, .fault = fault, .find = find, .note = note, .synchronise = synchronise};
+    .run = run_box, .fault = fault, .find = find, .note = note, .race = race, .synchronise = synchronise};

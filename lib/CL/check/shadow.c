@@ -3,19 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_SIZE = 64, WORD_SHIFT = 2, TIME_BITS = 19, ITEM_BITS = 13, FIRST_CAPACITY = 256 };
-_Static_assert(WEFT_MAX_GROUP_SIZE < 1 << ITEM_BITS, "a mark has room for any work-item");
+enum { LINE_SIZE = 64, WORD_SHIFT = 2, FIRST_CAPACITY = 256 };
 
-struct mark {
-    int32_t site; /* Its distance from the shadow's `some_site`: all are in one shared object. */
-    uint32_t time : TIME_BITS;
-    uint32_t item : ITEM_BITS; /* Plus one; 0 for no access. */
-};
+/* An access in one register, or 0 for none. From the lowest bit: the work-item plus one, whether it is atomic, the
+ * clock, and the site's distance from `first_site`, which is in the same shared object. */
+typedef uint64_t mark;
+enum { ATOMIC = 1 << WEFT_STAMP_ITEM_BITS, ITEM = ATOMIC - 1, TIME_SHIFT = WEFT_STAMP_ITEM_BITS + 1, SITE_SHIFT = 32 };
+enum { LATEST_TIME = (1 << (SITE_SHIFT - TIME_SHIFT)) - 1 };
+_Static_assert(WEFT_MAX_GROUP_SIZE - ITEM <= 0, "a mark has room for any work-item");
 
 /* Two readers are enough: a write by one of them conflicts with the other. */
 struct weft_shadow_cell {
-    struct mark write, reads[2];
-    uint32_t value;
+    mark write, reads[2];
+    uint64_t value;
 };
 
 /* A cell stands for four bytes until the line sees a smaller access. */
@@ -83,19 +83,28 @@ static void split_into_bytes(struct weft_shadow *shadow, struct weft_shadow_line
     shadow->cell_count += LINE_SIZE;
 }
 
-static struct weft_shadow_line *find_line(struct weft_shadow *shadow, uint64_t number, bool needs_bytes)
+__attribute__((noinline)) static struct weft_shadow_line *prepare_line(struct weft_shadow *shadow, uint64_t number, unsigned shift)
 {
-    if (!make_room(shadow))
+    if (!make_room(shadow)) {
+        shadow->lacked_memory = true;
         return NULL;
-    struct weft_shadow_line *line = probe(shadow, number);
-    if (line->period != shadow->period) {
-        *line = (struct weft_shadow_line){number, 0, shadow->cell_count, shadow->period, needs_bytes ? 0 : WORD_SHIFT};
-        shadow->cell_count += LINE_SIZE >> line->shift;
-        shadow->line_count++;
-    } else if (needs_bytes && line->shift) {
-        split_into_bytes(shadow, line);
     }
+    struct weft_shadow_line *line = probe(shadow, number);
+    if (line->period == shadow->period) {
+        split_into_bytes(shadow, line);
+        return line;
+    }
+    *line = (struct weft_shadow_line){number, 0, shadow->cell_count, shadow->period, shift};
+    shadow->cell_count += LINE_SIZE >> shift;
+    shadow->line_count++;
     return line;
+}
+
+/* `shift` is that of the largest cells that will do. */
+static inline struct weft_shadow_line *find_line(struct weft_shadow *shadow, uint64_t number, unsigned shift)
+{
+    struct weft_shadow_line *line = shadow->lines ? probe(shadow, number) : NULL;
+    return line && line->period == shadow->period && line->shift <= shift ? line : prepare_line(shadow, number, shift);
 }
 
 static void forget_accesses(struct weft_shadow *shadow)
@@ -107,111 +116,107 @@ static void forget_accesses(struct weft_shadow *shadow)
     shadow->period = 1;
 }
 
-static const struct weft_site *site_of(const struct weft_shadow *shadow, struct mark mark)
-{
-    return (const struct weft_site *)(shadow->some_site + mark.site);
-}
-
-static bool is_atomic(const struct weft_shadow *shadow, struct mark mark)
-{
-    return site_of(shadow, mark)->kind & WEFT_SITE_ATOMIC;
-}
-
 /* Any release and a later acquire count, whichever words they used. That can hide a race, but invents none. */
-static bool is_ordered(const struct weft_shadow *shadow, struct mark earlier, struct mark later)
+__attribute__((noinline)) static bool is_ordered(const struct weft_shadow *shadow, mark earlier, mark later)
 {
-    if (!shadow->items)
-        return false;
-    const struct weft_shadow_item *first = &shadow->items[earlier.item - 1], *second = &shadow->items[later.item - 1];
-    return (first->released > earlier.time && second->acquired > earlier.time) ||
-           (second->met_sub_group > earlier.time &&
-            (earlier.item - 1U) / shadow->sub_group_size == (later.item - 1U) / shadow->sub_group_size);
+    unsigned first = (earlier & ITEM) - 1, second = (later & ITEM) - 1, time = earlier >> TIME_SHIFT & LATEST_TIME;
+    const struct weft_shadow_item *items = shadow->items;
+    return items && ((items[first].released > time && items[second].acquired > time) ||
+                     (items[second].met_sub_group > time &&
+                      first / shadow->sub_group_size == second / shadow->sub_group_size));
 }
 
-static bool conflicts(const struct weft_shadow *shadow, struct mark earlier, struct mark later)
+static inline bool conflicts(const struct weft_shadow *shadow, mark earlier, mark later)
 {
-    return earlier.item && earlier.item != later.item && !(is_atomic(shadow, earlier) && is_atomic(shadow, later)) &&
-           !is_ordered(shadow, earlier, later);
+    return earlier && (earlier ^ later) & ITEM && !(earlier & later & ATOMIC) && !is_ordered(shadow, earlier, later);
 }
 
 /* A plain access is kept in preference to an atomic one, since it conflicts with more. */
-static void replace(const struct weft_shadow *shadow, struct mark *old, struct mark mark)
+static inline void replace(mark *old, mark access)
 {
-    if (!old->item || !is_atomic(shadow, mark) || is_atomic(shadow, *old))
-        *old = mark;
+    if (!(access & ATOMIC) || !*old || *old & ATOMIC)
+        *old = access;
 }
 
-/* These return the access that `mark` conflicts with, or one of no work-item. */
-static struct mark note_read(const struct weft_shadow *shadow, struct weft_shadow_cell *cell, struct mark mark)
+/* These return the access that this one conflicts with, or 0. */
+static inline mark note_read(const struct weft_shadow *shadow, struct weft_shadow_cell *cell, mark access)
 {
-    replace(shadow, &cell->reads[cell->reads[0].item && cell->reads[0].item != mark.item], mark);
-    return conflicts(shadow, cell->write, mark) ? cell->write : (struct mark){0};
+    replace(&cell->reads[cell->reads[0] && (cell->reads[0] ^ access) & ITEM], access);
+    return conflicts(shadow, cell->write, access) ? cell->write : 0;
 }
 
-static struct mark note_write(const struct weft_shadow *shadow, struct weft_shadow_cell *cell, struct mark mark,
-                              uint32_t value)
+static inline mark note_write(const struct weft_shadow *shadow, struct weft_shadow_cell *cell, mark access, uint64_t value)
 {
     for (unsigned i = 0; i < 2; i++)
-        if (conflicts(shadow, cell->reads[i], mark)) {
-            cell->write = mark;
+        if (conflicts(shadow, cell->reads[i], access)) {
+            cell->write = access;
             return cell->reads[i];
         }
     /* Work-items may all store one value, as to raise a flag. */
-    if (conflicts(shadow, cell->write, mark) &&
-        (value != cell->value || is_atomic(shadow, mark) || is_atomic(shadow, cell->write)))
+    if ((value != cell->value || (access | cell->write) & ATOMIC) && conflicts(shadow, cell->write, access))
         return cell->write;
-    replace(shadow, &cell->write, mark);
+    replace(&cell->write, access);
     cell->value = value;
-    return (struct mark){0};
+    return 0;
 }
 
-static uint32_t digest_of(const struct weft_shared_access *access)
+static inline mark note_cell(struct weft_shadow *shadow, struct weft_shadow_line *line, uint64_t address, mark access,
+                             bool writes, uint64_t value)
 {
-    uint64_t value = access->value;
-    if (access->access.site->kind & WEFT_SITE_COPIES)
-        value = weft_digest_of((struct weft_span){(const char *)(uintptr_t)value, access->access.length}).low;
-    return value ^ (value >> 32) * 0x9e3779b1;
+    unsigned index = address % LINE_SIZE >> line->shift;
+    struct weft_shadow_cell *cell = &shadow->cells[line->first_cell + index];
+    if (line->used >> index & 1)
+        return writes ? note_write(shadow, cell, access, value) : note_read(shadow, cell, access);
+    line->used |= UINT64_C(1) << index;
+    *cell = (struct weft_shadow_cell){writes ? access : 0, {writes ? 0 : access}, value};
+    return 0;
 }
 
-bool weft_shadow_note(struct weft_shadow *shadow, const struct weft_shared_access *access, struct weft_race *race)
+__attribute__((noinline)) static mark note_range(struct weft_shadow *shadow, uint32_t kind, uint64_t address,
+                                                 uint64_t length, uint64_t value, mark access)
 {
-    const struct weft_site *site = access->access.site;
-    if (!shadow->period || access->group != shadow->group || access->barriers_passed != shadow->barriers_passed) {
-        shadow->group = access->group;
-        shadow->barriers_passed = access->barriers_passed;
-        shadow->some_site = (const char *)site;
+    if (kind & WEFT_SITE_COPIES)
+        value = weft_digest_of((struct weft_span){(const char *)(uintptr_t)value, length}).low;
+    unsigned shift = (address | length) % (1 << WORD_SHIFT) ? 0 : WORD_SHIFT;
+    mark conflict = 0;
+    struct weft_shadow_line *line;
+    for (uint64_t end = address + length; address < end && (line = find_line(shadow, address / LINE_SIZE, shift));)
+        do {
+            mark found = note_cell(shadow, line, address, access, kind & WEFT_SITE_WRITES, value);
+            conflict = conflict ? conflict : found;
+            address += 1U << line->shift;
+        } while (address < end && address % LINE_SIZE);
+    return conflict;
+}
+
+uint64_t weft_shadow_note(struct weft_shadow *shadow, const struct weft_site *site, uint64_t address, uint64_t length,
+                          uint64_t value, uint64_t stamp)
+{
+    if ((stamp | ITEM) != shadow->stamp) {
+        shadow->stamp = stamp | ITEM;
+        shadow->first_site = shadow->first_site ? shadow->first_site : (const char *)site;
         forget_accesses(shadow);
     }
-    struct mark mark = {(int32_t)((const char *)site - shadow->some_site), shadow->clock, access->item + 1},
-                other = {0};
-    uint32_t value = digest_of(access);
-    bool needs_bytes = (access->address | access->access.length) % (1 << WORD_SHIFT);
-    for (uint64_t at = access->address, end = at + access->access.length; at < end;) {
-        struct weft_shadow_line *line = find_line(shadow, at / LINE_SIZE, needs_bytes);
-        if (!line) {
-            shadow->lacked_memory = true;
-            return false;
-        }
-        do {
-            unsigned index = at % LINE_SIZE >> line->shift;
-            struct weft_shadow_cell *cell = &shadow->cells[line->first_cell + index];
-            if (!(line->used >> index & 1))
-                *cell = (struct weft_shadow_cell){0};
-            line->used |= UINT64_C(1) << index;
-            struct mark found =
-                site->kind & WEFT_SITE_WRITES ? note_write(shadow, cell, mark, value) : note_read(shadow, cell, mark);
-            other = other.item ? other : found;
-            at += 1U << line->shift;
-        } while (at < end && at % LINE_SIZE);
+    mark access = (uint64_t)((const char *)site - shadow->first_site) << SITE_SHIFT |
+                  (uint64_t)shadow->clock << TIME_SHIFT | (site->kind & WEFT_SITE_ATOMIC ? ATOMIC : 0) |
+                  ((stamp & ITEM) + 1);
+    if (length == 1 << WORD_SHIFT && address % length == 0 && !(site->kind & WEFT_SITE_COPIES) && shadow->lines) {
+        struct weft_shadow_line *line = probe(shadow, address / LINE_SIZE);
+        if (line->period == shadow->period && line->shift)
+            return note_cell(shadow, line, address, access, site->kind & WEFT_SITE_WRITES, value);
     }
-    if (other.item)
-        *race = (struct weft_race){access, site_of(shadow, other), other.item - 1U};
-    return other.item;
+    return note_range(shadow, site->kind, address, length, value, access);
+}
+
+struct weft_rival weft_shadow_rival(const struct weft_shadow *shadow, uint64_t conflict)
+{
+    return (struct weft_rival){(const struct weft_site *)(shadow->first_site + (int32_t)(conflict >> SITE_SHIFT)),
+                               (conflict & ITEM) - 1};
 }
 
 static uint32_t tick(struct weft_shadow *shadow)
 {
-    if (shadow->clock == (1 << TIME_BITS) - 1) {
+    if (shadow->clock == LATEST_TIME) {
         memset(shadow->items, 0, WEFT_MAX_GROUP_SIZE * sizeof *shadow->items);
         shadow->clock = 0;
         forget_accesses(shadow);

@@ -5,10 +5,10 @@
 
 /* Starts zeroed. */
 struct weft_shadow {
-    uint64_t group, barriers_passed;
+    uint64_t stamp; /* Without the work-item. */
     uint32_t period; /* Lines of earlier periods count as absent. */
     uint32_t clock;  /* Ticks when a work-item synchronises. */
-    const char *some_site;
+    const char *first_site;
     struct weft_shadow_line *lines;
     size_t line_count, line_capacity;
     struct weft_shadow_cell *cells;
@@ -18,7 +18,9 @@ struct weft_shadow {
     bool lacked_memory;
 };
 
-/* Records an access. Returns true, with `race` filled in, if it conflicts with an earlier one. */
-bool weft_shadow_note(struct weft_shadow *shadow, const struct weft_shared_access *access, struct weft_race *race);
+/* As `note` in struct weft_checks. */
+uint64_t weft_shadow_note(struct weft_shadow *shadow, const struct weft_site *site, uint64_t address, uint64_t length,
+                          uint64_t value, uint64_t stamp);
+struct weft_rival weft_shadow_rival(const struct weft_shadow *shadow, uint64_t conflict);
 void weft_shadow_synchronise(struct weft_shadow *shadow, unsigned item, uint64_t how);
 void weft_shadow_free(struct weft_shadow *shadow);

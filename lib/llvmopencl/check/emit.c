@@ -216,16 +216,31 @@ static LLVMValueRef build_record(const LLVMValueRef *fields, unsigned count)
     return record;
 }
 
-/* Ends the function with a call of the field of struct weft_checks at `offset`. `second` may be NULL. */
-static void end_with_service(LLVMValueRef launch, size_t offset, LLVMValueRef first, LLVMValueRef second)
+/* Ends the function with a call of the field of struct weft_checks at `offset`. */
+static void end_with_service(LLVMValueRef launch, size_t offset, LLVMValueRef *arguments, unsigned count)
 {
     LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(current_function()));
-    unsigned count = second ? 2 : 1;
-    LLVMTypeRef type = LLVMFunctionType(result, (LLVMTypeRef[]){LLVMTypeOf(first), ir.i64}, count, false);
+    LLVMTypeRef *types = TEMPORARY(LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(arguments[i]);
     LLVMValueRef checks = build_invariant_load(ir.pointer, launch, offsetof(struct weft_launch, checks));
-    LLVMValueRef call = LLVMBuildCall2(ir.builder, type, build_invariant_load(ir.pointer, checks, offset),
-                                       (LLVMValueRef[]){first, second}, count, "");
+    LLVMValueRef call = LLVMBuildCall2(ir.builder, LLVMFunctionType(result, types, count, false),
+                                       build_invariant_load(ir.pointer, checks, offset), arguments, count, "");
+    LLVMSetTailCall(call, types[0] == ir.i64);
     LLVMBuildRet(ir.builder, result == ir.i64 ? call : NULL);
+}
+
+/* For a function that takes the launch, and then the service's arguments or the fields of its one argument. */
+static void define_service(const char *name, size_t offset, bool takes_record)
+{
+    if (!begin_defining(name))
+        return;
+    unsigned count = LLVMCountParams(current_function()) - 1;
+    LLVMValueRef *given = TEMPORARY(LLVMValueRef, 1 + count);
+    LLVMGetParams(current_function(), given);
+    if (takes_record)
+        given[1] = build_record(given + 1, count);
+    end_with_service(given[0], offset, given + 1, takes_record ? 1 : count);
 }
 
 /* How far along its row the first work-item to leave the object is. */
@@ -260,7 +275,7 @@ static void define_fault(void)
     };
     _Static_assert(sizeof fields == sizeof(struct weft_fault), "a field is missing");
     end_with_service(parameter(PARAMETER_LAUNCH), offsetof(struct weft_checks, fault),
-                     build_record(fields, sizeof fields / 8), constant(ir.i64, skips_bad_accesses()));
+                     (LLVMValueRef[]){build_record(fields, sizeof fields / 8), constant(ir.i64, skips_bad_accesses())}, 2);
     LLVMReplaceAllUsesWith(along, moved);
     LLVMSetOperand(moved, 0, along);
 }
@@ -278,15 +293,9 @@ bool finish_checks(void)
         check_one_item(check);
     if (begin_defining(FAULT_FUNCTION))
         define_fault();
-    if (begin_defining(FIND_FUNCTION))
-        end_with_service(parameter(0), offsetof(struct weft_checks, find), parameter(1), parameter(2));
-    if (begin_defining(SYNCHRONISE_FUNCTION))
-        end_with_service(parameter(0), offsetof(struct weft_checks, synchronise), parameter(1), parameter(2));
-    if (begin_defining(NOTE_FUNCTION)) {
-        LLVMValueRef given[1 + sizeof(struct weft_shared_access) / 8];
-        LLVMGetParams(current_function(), given);
-        end_with_service(given[0], offsetof(struct weft_checks, note),
-                         build_record(given + 1, sizeof(struct weft_shared_access) / 8), NULL);
-    }
+    define_service(FIND_FUNCTION, offsetof(struct weft_checks, find), false);
+    define_service(NOTE_FUNCTION, offsetof(struct weft_checks, note), false);
+    define_service(RACE_FUNCTION, offsetof(struct weft_checks, race), true);
+    define_service(SYNCHRONISE_FUNCTION, offsetof(struct weft_checks, synchronise), false);
     return true;
 }

@@ -13,6 +13,7 @@ enum mark_operand { MARK_POINTER, MARK_OFFSET, MARK_SIZE, MARK_NAME };
 #define EXTENT_FUNCTION "__weft_check_extent"
 #define FIND_FUNCTION "__weft_check_find"
 #define NOTE_FUNCTION "__weft_check_note"
+#define RACE_FUNCTION "__weft_check_race"
 #define SYNCHRONISE_FUNCTION "__weft_check_synchronise"
 
 struct place {

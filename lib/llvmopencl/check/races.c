@@ -6,7 +6,7 @@
 
 struct identity {
     LLVMValueRef group, item;
-    LLVMValueRef barriers_passed; /* A variable. */
+    LLVMValueRef stamp; /* A variable. */
 };
 
 static LLVMValueRef build_linear_id(const char *id, const char *size)
@@ -25,12 +25,13 @@ static struct identity build_identity(void)
     build_at_start(kernel_function());
     struct identity identity = {build_linear_id("__weft_group_id", "__weft_group_count"),
                                 build_linear_id("__weft_local_id", "__weft_local_size"), build_variable(ir.i64)};
-    build_store(constant(ir.i64, 0), identity.barriers_passed);
+    LLVMValueRef shift = constant(ir.i64, WEFT_STAMP_ITEM_BITS + WEFT_STAMP_BARRIER_BITS);
+    build_store(build_binary(LLVMShl, identity.group, shift), identity.stamp);
     struct weft_list barriers = calls_of(BARRIER_FUNCTION);
     FOR_EACH (LLVMValueRef, barrier, barriers) {
         build_after(barrier);
-        build_store(build_binary(LLVMAdd, read_variable(identity.barriers_passed), constant(ir.i64, 1)),
-                    identity.barriers_passed);
+        build_store(build_binary(LLVMAdd, read_variable(identity.stamp), constant(ir.i64, 1 << WEFT_STAMP_ITEM_BITS)),
+                    identity.stamp);
     }
     return identity;
 }
@@ -82,21 +83,16 @@ static void note_access(struct tracer *tracer, struct sites *sites, struct ident
                               constant(ir.i64, 0), length);
     }
     LLVMValueRef value = is_plain_write ? build_digest(operand(instruction, !access->pointer)) : constant(ir.i64, 0);
-    LLVMValueRef operands[] = {parameter(PARAMETER_LAUNCH),
-                               make_sites(sites, &site, 1),
-                               place.offset,
-                               place.size,
-                               place.name,
-                               length,
-                               build_number(pointer),
-                               value,
-                               identity.group,
-                               read_variable(identity.barriers_passed),
-                               identity.item};
-    _Static_assert(sizeof operands == 8 + sizeof(struct weft_shared_access), "a field is missing");
-    LLVMValueRef is_alone = build_named_call(NOTE_FUNCTION, ir.i64, false, operands, sizeof operands / 8);
-    if (is_plain_write)
-        run_only_if(instruction, LLVMBuildIsNotNull(ir.builder, is_alone, ""));
+    LLVMValueRef launch = parameter(PARAMETER_LAUNCH), described = make_sites(sites, &site, 1);
+    LLVMValueRef stamp = build_binary(LLVMAdd, read_variable(identity.stamp), identity.item);
+    LLVMValueRef conflict = build_named_call(NOTE_FUNCTION, ir.i64, false,
+                                             (LLVMValueRef[]){launch, described, build_number(pointer), length, value, stamp}, 6);
+    LLVMValueRef is_alone = LLVMBuildIsNull(ir.builder, conflict, "");
+    /* A read does no harm, and a branch around it would make its value differ between work-items. */
+    run_only_if(is_plain_write ? instruction : LLVMBuildFreeze(ir.builder, conflict, ""), is_alone);
+    LLVMValueRef race[] = {launch, described, place.offset, place.size, place.name, length, identity.group, identity.item, conflict};
+    _Static_assert(sizeof race == 8 + sizeof(struct weft_race), "a field is missing");
+    build_named_call(RACE_FUNCTION, NULL, false, race, sizeof race / 8);
 }
 
 static uint32_t synchronisation_of(LLVMValueRef instruction)
