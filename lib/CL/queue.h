@@ -4,8 +4,6 @@
 #include "CL/context.h"
 #include "common/sync.h"
 
-enum { WEFT_QUEUE_TRACKS = 8 };
-
 struct _cl_command_queue {
     struct weft_object object;
     cl_context context;
@@ -30,7 +28,8 @@ struct _cl_command_queue {
     struct weft_queue_track {
         uint32_t id;
         uint64_t busy_until;
-    } tracks[WEFT_QUEUE_TRACKS]; /* Its rows in a trace. */
+        struct weft_queue_track *next;
+    } track; /* Its rows in a trace. */
 };
 
 /* Checks that the handle is a queue that the host may submit to. */

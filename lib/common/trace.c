@@ -12,6 +12,8 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FLUSH_SIZE = 64 << 10, FIRST_TRACK = 1 << 23 /* Above every thread id. */ };
@@ -31,16 +33,35 @@ static struct {
 
 static WEFT_THREAD_LOCAL pid_t named_thread;
 
+/* An empty file, such as mktemp leaves, goes to whoever locks it first. */
+static int claim_file(const char *path)
+{
+    struct stat status;
+    int file = open(path, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
+    if (file < 0) {
+        errno = errno == EACCES && !stat(path, &status) ? EEXIST : errno;
+        return file;
+    }
+    bool is_taken = flock(file, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+    if (!is_taken && !fstat(file, &status) && !status.st_size)
+        return file;
+    close(file);
+    errno = EEXIST;
+    return -1;
+}
+
 /* Never overwrites: if the name is taken, the process id goes before its suffix. */
 static int create_file(const char *path)
 {
     const char *slash = strrchr(path, '/'), *dot = strrchr(slash ? slash : path, '.');
-    int stem = dot ? dot - path : (int)strlen(path), file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int stem = dot ? dot - path : (int)strlen(path), file = claim_file(path);
     for (unsigned number = getpid(); file < 0 && errno == EEXIST; number++) {
         struct weft_bytes other = {0};
         weft_bytes_printf(&other, "%.*s.%u%s", stem, path, number, path + stem);
         file = open(other.failed ? "" : other.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         int error = errno;
+        if (file >= 0)
+            weft_log_line("WEFT_TRACE: %s is taken, so this process writes %s", path, other.data);
         weft_bytes_free(&other);
         errno = error;
     }

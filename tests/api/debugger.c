@@ -8,20 +8,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char source[] = "int twice(int x)\n"
-                             "{\n"
-                             "    return 2 * x;\n"
-                             "}\n"
-                             "kernel void mirror(global int *out, int bias)\n"
-                             "{\n"
-                             "    local int shared[8];\n"
-                             "    int id = get_global_id(0), unused[2] = {id, 50};\n"
-                             "    float2 pair = (float2)(id, 0.5f);\n"
-                             "    shared[id] = 10 * id;\n"
-                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-                             "    int other = shared[7 - id];\n"
-                             "    out[id] = twice(other) + bias;\n"
-                             "}\n";
+static const char source[] =
+    "global int calls = 40, last[2] = {7, 8}; constant int steps[] = {0, 5}; int twice(int x)\n"
+    "{\n"
+    "    return last[0] = calls++, 2 * x + steps[x < 0];\n"
+    "}\n"
+    "kernel void mirror(global int *out, int bias)\n"
+    "{\n"
+    "    local int shared[8];\n"
+    "    int id = get_global_id(0), unused[2] = {id, 50};\n"
+    "    float2 pair = (float2)(id, 0.5f);\n"
+    "    shared[id] = 10 * id;\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    int other = shared[7 - id];\n"
+    "    out[id] = twice(other) + bias;\n"
+    "}\n";
 
 static void launch(const char *options)
 {
@@ -67,7 +68,7 @@ static void debug(char *options, const char *commands, const char *const *expect
 
 TEST(variables_can_be_read_across_a_barrier_and_a_call)
 {
-    debug("-g",
+    debug("-g -cl-std=CL3.0",
           "tbreak mirror\nrun\n"
           "break 13 if id == 2\ncontinue\nprint other\nprint unused\nprint pair\nprint bias\nprint out[1]\n"
           "break twice\ncontinue\nbacktrace\n",
@@ -75,9 +76,24 @@ TEST(variables_can_be_read_across_a_barrier_and_a_call)
                            "$3 = {2, 0.5}", "$4 = 100", "$5 = 220", "#0  twice (x=50)", "mirror (", "bias=100", NULL});
 }
 
+TEST(local_and_program_scope_variables_can_be_read)
+{
+    debug(
+        "-g -cl-std=CL3.0",
+        "tbreak mirror\nrun\nbreak 13 if id == 2\ncontinue\nprint shared\nprint calls\nprint steps\nstep\nprint last\n",
+        (const char *[]){"$1 = {0, 10, 20, 30, 40, 50, 60, 70}", "$2 = 42", "$3 = {0, 5}", "twice (", "$4 = {41, 8}",
+                         NULL});
+}
+
+TEST(stepping_follows_the_source)
+{
+    debug("-g -cl-std=CL3.0", "tbreak mirror\nrun\nnext\nnext\nframe\n",
+          (const char *[]){"#0  mirror (", ".cl:10\n", NULL});
+}
+
 TEST(optimised_code_keeps_its_lines)
 {
-    debug("-g -O2", "break mirror\nrun\nbacktrace\n", (const char *[]){"#0  mirror (", ".cl:", NULL});
+    debug("-g -O2 -cl-std=CL3.0", "break mirror\nrun\nbacktrace\n", (const char *[]){"#0  mirror (", ".cl:", NULL});
 }
 
 int main(int argc, char **argv)
@@ -89,6 +105,8 @@ int main(int argc, char **argv)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(variables_can_be_read_across_a_barrier_and_a_call),
+        cmocka_unit_test(local_and_program_scope_variables_can_be_read),
+        cmocka_unit_test(stepping_follows_the_source),
         cmocka_unit_test(optimised_code_keeps_its_lines),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -1,5 +1,5 @@
 /* WEFT_TRACE, WEFT_LOG=profile and WEFT_LOG=objects. */
-#include "support/fixture.h"
+#include "support/programs.h"
 #include "support/scenario.h"
 
 #include <glob.h>
@@ -19,8 +19,10 @@ static void work(void)
     SET_ARGUMENT(kernel, 0, leaked);
     cl_command_queue other = make_queue(devices[device_count - 1], 0);
     for (int i = 0; i < 3; i++) {
-        cl_event filled;
-        OK(clEnqueueFillBuffer(queue, leaked, "", 1, 0, 4096, 0, NULL, &filled));
+        cl_event filled, gate = make_user_event();
+        OK(clEnqueueFillBuffer(queue, leaked, "", 1, 0, 4096, 1, &gate, &filled));
+        OK(clSetUserEventStatus(gate, CL_COMPLETE));
+        OK(clReleaseEvent(gate));
         OK(clEnqueueNDRangeKernel(other, kernel, 1, NULL, &(size_t){1024}, &(size_t){64}, 1, &filled, NULL));
         OK(clReleaseEvent(filled));
         OK(clFinish(other));
@@ -74,7 +76,7 @@ static void check_trace(const char *path)
     assert_string_equal(end, "\n");
     assert_int_equal(count_occurrences(text, "\"cat\":\"api\",\"name\":\"clEnqueueNDRangeKernel\""), 3);
     assert_int_equal(count_occurrences(text, "\"cat\":\"command\",\"name\":\"größe\""), 3);
-    assert_int_equal(count_occurrences(text, "\"ph\":\"f\""), 3);
+    assert_int_equal(count_occurrences(text, "\"ph\":\"f\""), 6);
     assert_int_equal(count_occurrences(text, "\"bytes\":4096,\"from\":\"host\",\"to\":\"cpu1\""), 3);
     assert_contains(text, "\"cat\":\"work\",\"name\":\"größe\"");
     assert_contains(text, "\"cat\":\"build\",\"name\":\"program\"");
@@ -88,8 +90,12 @@ TEST(each_process_writes_a_valid_trace_of_its_own)
     assert_non_null(mkdtemp(folder));
     snprintf(setting, sizeof setting, "WEFT_TRACE=%s/run.json", folder);
     snprintf(pattern, sizeof pattern, "%s/run*.json", folder);
-    for (int i = 0; i < 2; i++)
-        free(RUN_SCENARIO(work, setting, "WEFT_DEVICES=cpu,cpu:own-memory"));
+    write_text_file(strchr(setting, '=') + 1, "");
+    for (size_t i = 0; i < 2; i++) {
+        char *log = RUN_SCENARIO(work, setting, "WEFT_DEVICES=cpu,cpu:own-memory");
+        assert_int_equal(count_occurrences(log, "run.json is taken, so this process writes /tmp/"), i);
+        free(log);
+    }
     glob_t found;
     assert_int_equal(glob(pattern, 0, NULL, &found), 0);
     assert_int_equal(found.gl_pathc, 2);

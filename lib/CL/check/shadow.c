@@ -83,7 +83,8 @@ static void split_into_bytes(struct weft_shadow *shadow, struct weft_shadow_line
     shadow->cell_count += LINE_SIZE;
 }
 
-__attribute__((noinline)) static struct weft_shadow_line *prepare_line(struct weft_shadow *shadow, uint64_t number, unsigned shift)
+__attribute__((noinline)) static struct weft_shadow_line *prepare_line(struct weft_shadow *shadow, uint64_t number,
+                                                                       unsigned shift)
 {
     if (!make_room(shadow)) {
         shadow->lacked_memory = true;
@@ -121,9 +122,9 @@ __attribute__((noinline)) static bool is_ordered(const struct weft_shadow *shado
 {
     unsigned first = (earlier & ITEM) - 1, second = (later & ITEM) - 1, time = earlier >> TIME_SHIFT & LATEST_TIME;
     const struct weft_shadow_item *items = shadow->items;
-    return items && ((items[first].released > time && items[second].acquired > time) ||
-                     (items[second].met_sub_group > time &&
-                      first / shadow->sub_group_size == second / shadow->sub_group_size));
+    return items &&
+           ((items[first].released > time && items[second].acquired > time) ||
+            (items[second].met_sub_group > time && first / shadow->sub_group_size == second / shadow->sub_group_size));
 }
 
 static inline bool conflicts(const struct weft_shadow *shadow, mark earlier, mark later)
@@ -145,7 +146,8 @@ static inline mark note_read(const struct weft_shadow *shadow, struct weft_shado
     return conflicts(shadow, cell->write, access) ? cell->write : 0;
 }
 
-static inline mark note_write(const struct weft_shadow *shadow, struct weft_shadow_cell *cell, mark access, uint64_t value)
+static inline mark note_write(const struct weft_shadow *shadow, struct weft_shadow_cell *cell, mark access,
+                              uint64_t value)
 {
     for (unsigned i = 0; i < 2; i++)
         if (conflicts(shadow, cell->reads[i], access)) {

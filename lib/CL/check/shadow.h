@@ -5,7 +5,7 @@
 
 /* Starts zeroed. */
 struct weft_shadow {
-    uint64_t stamp; /* Without the work-item. */
+    uint64_t stamp;  /* Without the work-item. */
     uint32_t period; /* Lines of earlier periods count as absent. */
     uint32_t clock;  /* Ticks when a work-item synchronises. */
     const char *first_site;

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <utlist.h>
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
@@ -110,9 +112,9 @@ __attribute__((destructor)) static void print_table(void)
 static weft_track find_track(cl_command_queue queue, const struct weft_job *job)
 {
     weft_lock(&lock);
-    struct weft_queue_track *track = queue->tracks;
-    while (track->busy_until > job->started && track < queue->tracks + WEFT_QUEUE_TRACKS - 1)
-        track++;
+    struct weft_queue_track *track = &queue->track;
+    while (track->busy_until > job->started && (track->next || (track->next = calloc(1, sizeof *track))))
+        track = track->next;
     if (!track->id) {
         char name[64];
         snprintf(name, sizeof name, "queue %u on %s %u", queue->object.id,
@@ -122,6 +124,22 @@ static weft_track find_track(cl_command_queue queue, const struct weft_job *job)
     track->busy_until = job->ended;
     weft_unlock(&lock);
     return track->id;
+}
+
+void weft_observe_queue_end(cl_command_queue queue)
+{
+    struct weft_queue_track *track, *next;
+    LL_FOREACH_SAFE (queue->track.next, track, next)
+        free(track);
+}
+
+/* Its arrows start in the call that sets its status. */
+void weft_observe_user_event(cl_event event)
+{
+    if (!weft_tracing)
+        return;
+    event->job.started = weft_now();
+    event->track = gettid();
 }
 
 void weft_observe_waits(cl_event event, const struct weft_enqueue *how)

@@ -11,6 +11,11 @@ void weft_observe_creation(struct weft_object *object);
 void weft_observe_count(const struct weft_object *object, const char *change, unsigned api_refs);
 void weft_observe_destruction(struct weft_object *object);
 
+void weft_observe_queue_end(cl_command_queue queue);
+
+/* Just before it ends, with its lock held. */
+void weft_observe_user_event(cl_event event);
+
 /* Keeps the wait list, so that weft_observe_command() can draw arrows from it. */
 void weft_observe_waits(cl_event event, const struct weft_enqueue *how);
 

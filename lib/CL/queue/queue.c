@@ -1,6 +1,7 @@
 /* Creating and querying command queues, and what becomes of them in a child of fork(). */
 #include "CL/command.h"
 #include "CL/nested/family.h"
+#include "CL/observe/observe.h"
 #include "CL/properties.h"
 #include "CL/reply.h"
 #include "common/extensions.h"
@@ -72,6 +73,7 @@ static void destroy_queue(void *object)
     }
     weft_release(queue->device);
     weft_release(queue->context);
+    weft_observe_queue_end(queue);
     free(queue->spare_event);
     free(queue->spare_command);
     free(queue->properties);

@@ -51,6 +51,8 @@ static bool end_event(cl_event event, cl_int status)
             queue->fence = NULL;
         if (status && !event->is_seen && !event->is_doomed)
             queue->failure = status;
+    } else if (weft_observes_commands) {
+        weft_observe_user_event(event);
     }
     struct weft_edge *waiters = event->waiters, *streamed_waiters = event->streamed_waiters;
     event->waiters = event->streamed_waiters = NULL;

@@ -275,7 +275,8 @@ static void define_fault(void)
     };
     _Static_assert(sizeof fields == sizeof(struct weft_fault), "a field is missing");
     end_with_service(parameter(PARAMETER_LAUNCH), offsetof(struct weft_checks, fault),
-                     (LLVMValueRef[]){build_record(fields, sizeof fields / 8), constant(ir.i64, skips_bad_accesses())}, 2);
+                     (LLVMValueRef[]){build_record(fields, sizeof fields / 8), constant(ir.i64, skips_bad_accesses())},
+                     2);
     LLVMReplaceAllUsesWith(along, moved);
     LLVMSetOperand(moved, 0, along);
 }

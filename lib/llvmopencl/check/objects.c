@@ -148,15 +148,7 @@ bool weft_mark_objects(struct weft_unit *unit)
 
 bool is_users_constant(LLVMValueRef value)
 {
-    if (!LLVMIsAGlobalVariable(value))
-        return false;
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(value, &count);
-    bool is_users = false;
-    for (unsigned i = 0; i < count; i++)
-        is_users |= LLVMValueMetadataEntriesGetKind(entries, i) == users_kind();
-    LLVMDisposeValueMetadataEntries(entries);
-    return is_users;
+    return LLVMIsAGlobalVariable(value) && weft_metadata_of_global(value, USERS_METADATA);
 }
 
 struct weft_map release_private_variables(void)

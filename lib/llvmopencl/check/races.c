@@ -85,12 +85,14 @@ static void note_access(struct tracer *tracer, struct sites *sites, struct ident
     LLVMValueRef value = is_plain_write ? build_digest(operand(instruction, !access->pointer)) : constant(ir.i64, 0);
     LLVMValueRef launch = parameter(PARAMETER_LAUNCH), described = make_sites(sites, &site, 1);
     LLVMValueRef stamp = build_binary(LLVMAdd, read_variable(identity.stamp), identity.item);
-    LLVMValueRef conflict = build_named_call(NOTE_FUNCTION, ir.i64, false,
-                                             (LLVMValueRef[]){launch, described, build_number(pointer), length, value, stamp}, 6);
+    LLVMValueRef conflict =
+        build_named_call(NOTE_FUNCTION, ir.i64, false,
+                         (LLVMValueRef[]){launch, described, build_number(pointer), length, value, stamp}, 6);
     LLVMValueRef is_alone = LLVMBuildIsNull(ir.builder, conflict, "");
     /* A read does no harm, and a branch around it would make its value differ between work-items. */
     run_only_if(is_plain_write ? instruction : LLVMBuildFreeze(ir.builder, conflict, ""), is_alone);
-    LLVMValueRef race[] = {launch, described, place.offset, place.size, place.name, length, identity.group, identity.item, conflict};
+    LLVMValueRef race[] = {launch, described,      place.offset,  place.size, place.name,
+                           length, identity.group, identity.item, conflict};
     _Static_assert(sizeof race == 8 + sizeof(struct weft_race), "a field is missing");
     build_named_call(RACE_FUNCTION, NULL, false, race, sizeof race / 8);
 }

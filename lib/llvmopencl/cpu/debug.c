@@ -13,11 +13,13 @@
 
 #define MARKER "weft.variable"
 
-enum { DW_OP_DEREF = 0x06 };
+enum { DW_OP_DEREF = 0x06, DW_OP_PLUS_UCONST = 0x23 };
+enum { VARIABLE_SCOPE, VARIABLE_NAME, VARIABLE_FILE, VARIABLE_TYPE }; /* Operands of a variable's description. */
 
 static bool keeps_variables(const struct weft_unit *unit)
 {
-    return unit->kernel && unit->kernel->flags & WEFT_BUILD_DEBUG && unit->kernel->flags & WEFT_BUILD_OPT_DISABLE;
+    return unit->kernel && unit->kernel->flags & WEFT_BUILD_DEBUG && unit->kernel->flags & WEFT_BUILD_OPT_DISABLE &&
+           !(unit->spec.assumptions & WEFT_ANY_CHECK);
 }
 
 static unsigned marker_kind(const struct weft_unit *unit)
@@ -41,6 +43,14 @@ static void pin(LLVMValueRef pointer)
     }
 }
 
+static void build_marker(struct weft_unit *unit, LLVMBuilderRef builder, struct weft_declaration declared)
+{
+    LLVMValueRef marker = LLVMGetNamedFunction(unit->module, MARKER);
+    LLVMSetCurrentDebugLocation2(builder, declared.location);
+    LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(marker), marker, &declared.address, 1, "");
+    LLVMSetMetadata(call, marker_kind(unit), LLVMMetadataAsValue(unit->context, declared.variable));
+}
+
 static void mark_variables(struct weft_unit *unit, LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef marker)
 {
     if (weft_has_prefix(weft_name_of(function), WEFT_KERNEL_BODY_PREFIX) && LLVMGetSubprogram(function))
@@ -54,13 +64,86 @@ static void mark_variables(struct weft_unit *unit, LLVMBuilderRef builder, LLVMV
                 continue;
             pin(found.address);
             LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, instruction);
-            LLVMSetCurrentDebugLocation2(builder, found.location);
-            LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(marker), marker, &found.address, 1, "");
-            LLVMSetMetadata(call, marker_kind(unit), LLVMMetadataAsValue(unit->context, found.variable));
+            build_marker(unit, builder, found);
         }
         if (calls(instruction, "llvm.lifetime."))
             LLVMInstructionEraseFromParent(instruction);
     }
+}
+
+/* Clang describes a local variable as a static one, but each thread has its own, so it is declared again. */
+static void mark_local_variable(struct weft_unit *unit, LLVMBuilderRef builder, LLVMDIBuilderRef describer,
+                                LLVMValueRef global, LLVMMetadataRef description)
+{
+    LLVMMetadataRef old = LLVMDIGlobalVariableExpressionGetVariable(description), scope = LLVMDIVariableGetScope(old);
+    LLVMValueRef node = LLVMMetadataAsValue(unit->context, old), owner = NULL;
+    FOR_EACH_FUNCTION (function, unit->module)
+        owner = LLVMGetSubprogram(function) == scope ? function : owner;
+    if (!owner)
+        return;
+    unsigned length, line = LLVMDIVariableGetLine(old);
+    const char *name = LLVMGetMDString(LLVMGetOperand(node, VARIABLE_NAME), &length);
+    LLVMMetadataRef variable = LLVMDIBuilderCreateAutoVariable(
+        describer, scope, name, length, LLVMDIVariableGetFile(old), line,
+        LLVMValueAsMetadata(LLVMGetOperand(node, VARIABLE_TYPE)), false, LLVMDIFlagZero, 0);
+    LLVMReplaceMDNodeOperandWith(node, VARIABLE_NAME, NULL);
+    LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(owner));
+    while (LLVMIsAAllocaInst(first))
+        first = LLVMGetNextInstruction(first);
+    LLVMPositionBuilderBefore(builder, first);
+    build_marker(unit, builder,
+                 (struct weft_declaration){
+                     LLVMConstAddrSpaceCast(global, LLVMPointerTypeInContext(unit->context, WEFT_SPACE_PRIVATE)),
+                     variable, LLVMDIBuilderCreateDebugLocation(unit->context, line, 0, scope, NULL)});
+}
+
+static void locate_global(struct weft_unit *unit, LLVMValueRef global, LLVMMetadataRef description,
+                          LLVMMetadataRef expression)
+{
+    enum { EXPRESSION_OPERAND = 1 };
+    LLVMValueRef node = LLVMMetadataAsValue(unit->context, description);
+    LLVMReplaceMDNodeOperandWith(node, EXPRESSION_OPERAND, expression);
+    if (global)
+        LLVMGlobalAddDebugInfo(global, LLVMValueAsMetadata(node));
+}
+
+/* The kernel leaves the address of their block where the debugger is told to look. */
+static void locate_program_variables(struct weft_unit *unit, LLVMBuilderRef builder, LLVMDIBuilderRef describer)
+{
+    unsigned count = LLVMGetNamedMetadataNumOperands(unit->module, WEFT_DESCRIBED_VARIABLES_METADATA);
+    if (!count)
+        return;
+    LLVMValueRef find = weft_declare_variable_block(unit),
+                 kernel = LLVMGetNamedFunction(unit->module, unit->kernel->name);
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMValueRef block = LLVMBuildCall2(builder, LLVMGlobalGetValueType(find), find, NULL, 0, "");
+    LLVMValueRef slot = LLVMAddGlobal(unit->module, LLVMTypeOf(block), "weft.variable_block");
+    LLVMSetInitializer(slot, LLVMConstNull(LLVMTypeOf(block)));
+    LLVMSetVolatile(LLVMBuildStore(builder, block, slot), true);
+    LLVMValueRef *variables = weft_allocate(count, sizeof *variables);
+    LLVMGetNamedMetadataOperands(unit->module, WEFT_DESCRIBED_VARIABLES_METADATA, variables);
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t steps[] = {DW_OP_DEREF, DW_OP_PLUS_UCONST, LLVMConstIntGetZExtValue(LLVMGetOperand(variables[i], 1))};
+        locate_global(unit, slot, LLVMValueAsMetadata(LLVMGetOperand(variables[i], 0)),
+                      LLVMDIBuilderCreateExpression(describer, steps, 3));
+    }
+    free(variables);
+}
+
+static void mark_globals(struct weft_unit *unit, LLVMBuilderRef builder)
+{
+    LLVMDIBuilderRef describer = LLVMCreateDIBuilder(unit->module);
+    FOR_EACH_GLOBAL (global, unit->module) {
+        LLVMMetadataRef description = weft_metadata_of_global(global, "dbg");
+        /* Clang's expression names an address space, which a CPU's debugger cannot follow. */
+        if (description && LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != WEFT_SPACE_LOCAL)
+            locate_global(unit, NULL, description, LLVMDIBuilderCreateExpression(describer, NULL, 0));
+        else if (description)
+            mark_local_variable(unit, builder, describer, global, description);
+    }
+    locate_program_variables(unit, builder, describer);
+    LLVMDisposeDIBuilder(describer);
 }
 
 bool weft_mark_variables(struct weft_unit *unit)
@@ -73,6 +156,7 @@ bool weft_mark_variables(struct weft_unit *unit)
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
     FOR_EACH_FUNCTION (function, unit->module)
         mark_variables(unit, builder, function, marker);
+    mark_globals(unit, builder);
     LLVMDisposeBuilder(builder);
     return true;
 }
@@ -81,7 +165,8 @@ static void repeat_markers(LLVMBuilderRef builder, LLVMValueRef function)
 {
     struct weft_bytes list = {0};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
-        if (calls(instruction, MARKER) && LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)))
+        if (calls(instruction, MARKER) &&
+            (LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)) || LLVMIsConstant(LLVMGetOperand(instruction, 0))))
             weft_bytes_append(&list, &instruction, sizeof instruction);
     const LLVMValueRef *markers = (const LLVMValueRef *)list.data;
     FOR_EACH_INSTRUCTION_IN (instruction, function) {
@@ -107,6 +192,23 @@ bool weft_mark_variables_again(struct weft_unit *unit)
     return true;
 }
 
+/* Code with no place would be counted to the line before it. Line 0 says that it is the compiler's own. It takes the
+ * scope of the last store, since a debugger that steps through an inlined function stops wherever that has a gap. */
+static void place_own_code(struct weft_unit *unit, LLVMValueRef function, LLVMMetadataRef subprogram)
+{
+    LLVMMetadataRef scope = subprogram, inlined_at = NULL;
+    FOR_EACH_INSTRUCTION_IN (instruction, function) {
+        LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+        if (location && LLVMIsAStoreInst(instruction)) {
+            scope = LLVMDILocationGetScope(location);
+            inlined_at = LLVMDILocationGetInlinedAt(location);
+        } else if (!location) {
+            LLVMInstructionSetDebugLoc(instruction,
+                                       LLVMDIBuilderCreateDebugLocation(unit->context, 0, 0, scope, inlined_at));
+        }
+    }
+}
+
 /* The functions that the passes made have no subprogram. One takes over that of the kernel, whose code it now holds. */
 static void adopt_subprogram(struct weft_unit *unit, LLVMValueRef function)
 {
@@ -121,11 +223,8 @@ static void adopt_subprogram(struct weft_unit *unit, LLVMValueRef function)
         if (subprogram != own)
             LLVMInstructionSetDebugLoc(instruction, NULL);
     }
-    /* Code with no place would be counted to the line before it. Line 0 says that it is the compiler's own. */
-    LLVMMetadataRef nowhere = own ? LLVMDIBuilderCreateDebugLocation(unit->context, 0, 0, own, NULL) : NULL;
-    FOR_EACH_INSTRUCTION_IN (instruction, function)
-        if (!LLVMInstructionGetDebugLoc(instruction))
-            LLVMInstructionSetDebugLoc(instruction, nowhere);
+    if (own)
+        place_own_code(unit, function, own);
 }
 
 /* One for each copy of a variable that inlining made. */

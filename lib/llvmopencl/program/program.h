@@ -9,6 +9,15 @@
 /* Named metadata with a node {name, offset, size, alignment} for each program-scope variable. */
 #define WEFT_VARIABLES_METADATA "weft.variables"
 
+/* With -g: named metadata with a node {debug description, offset} for each of them. */
+#define WEFT_DESCRIBED_VARIABLES_METADATA "weft.described_variables"
+
+/* The function that returns the address of their block. */
+LLVMValueRef weft_declare_variable_block(struct weft_unit *unit);
+
+/* A global's metadata of this kind, or NULL. */
+LLVMMetadataRef weft_metadata_of_global(LLVMValueRef global, const char *kind);
+
 /* Clang moves a kernel's body into a function with this before its name. */
 #define WEFT_KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 

@@ -18,6 +18,19 @@ const char *weft_name_of(LLVMValueRef value)
     return length ? name : "";
 }
 
+LLVMMetadataRef weft_metadata_of_global(LLVMValueRef global, const char *kind)
+{
+    unsigned wanted = LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(global)), kind, strlen(kind));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+    LLVMMetadataRef found = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == wanted)
+            found = LLVMValueMetadataEntriesGetMetadata(entries, i);
+    LLVMDisposeValueMetadataEntries(entries);
+    return found;
+}
+
 static void erase(LLVMValueRef global)
 {
     LLVMReplaceAllUsesWith(global, LLVMGetPoison(LLVMTypeOf(global)));

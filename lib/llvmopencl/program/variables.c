@@ -141,7 +141,7 @@ static void call_constructors(struct lowering *lowering)
     LLVMDeleteGlobal(list);
 }
 
-static LLVMValueRef declare_block_function(struct weft_unit *unit)
+LLVMValueRef weft_declare_variable_block(struct weft_unit *unit)
 {
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, BLOCK_FUNCTION);
     if (function)
@@ -163,7 +163,7 @@ static LLVMValueRef build_address(struct lowering *lowering, LLVMValueRef user, 
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)));
     LLVMBuilderRef builder = lowering->builder;
     LLVMPositionBuilderBefore(builder, LLVMIsAPHINode(user) ? LLVMGetFirstInstruction(entry) : user);
-    LLVMValueRef block = build_call(builder, declare_block_function(lowering->unit));
+    LLVMValueRef block = build_call(builder, weft_declare_variable_block(lowering->unit));
     LLVMValueRef index = LLVMConstInt(lowering->i64, offset, false);
     LLVMValueRef address = LLVMBuildInBoundsGEP2(builder, lowering->i8, block, &index, 1, "");
     return LLVMBuildPointerCast(builder, address, LLVMTypeOf(variable), "");
@@ -192,6 +192,12 @@ static void replace_variable(struct lowering *lowering, LLVMValueRef variable, u
     free(users);
 }
 
+static void list_variable(struct weft_unit *unit, const char *list, LLVMMetadataRef *fields, unsigned count)
+{
+    LLVMAddNamedMetadataOperand(unit->module, list,
+                                LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, fields, count)));
+}
+
 static void place_variables(struct lowering *lowering)
 {
     struct weft_unit *unit = lowering->unit;
@@ -211,8 +217,9 @@ static void place_variables(struct lowering *lowering)
             LLVMValueAsMetadata(LLVMConstInt(lowering->i64, size, false)),
             LLVMValueAsMetadata(LLVMConstInt(lowering->i64, alignment, false)),
         };
-        LLVMAddNamedMetadataOperand(unit->module, WEFT_VARIABLES_METADATA,
-                                    LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, fields, 4)));
+        list_variable(unit, WEFT_VARIABLES_METADATA, fields, 4);
+        if ((fields[0] = weft_metadata_of_global(variable, "dbg")))
+            list_variable(unit, WEFT_DESCRIBED_VARIABLES_METADATA, fields, 2);
     }
 }
 
