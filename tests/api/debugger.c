@@ -91,6 +91,14 @@ TEST(stepping_follows_the_source)
           (const char *[]){"#0  mirror (", ".cl:10\n", NULL});
 }
 
+/* A profiler reads symbols after the process has gone, from the file that was mapped. */
+TEST(a_profiler_can_name_the_kernel)
+{
+    debug("-g -O2 -cl-std=CL3.0",
+          "break mirror\nrun\ninfo symbol $pc\npipe info proc mappings | grep r-xp | grep -c memfd:weft-mirror\n",
+          (const char *[]){"\nmirror", "box", "\n0\n", NULL});
+}
+
 TEST(optimised_code_keeps_its_lines)
 {
     debug("-g -O2 -cl-std=CL3.0", "break mirror\nrun\nbacktrace\n", (const char *[]){"#0  mirror (", ".cl:", NULL});
@@ -107,6 +115,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(variables_can_be_read_across_a_barrier_and_a_call),
         cmocka_unit_test(local_and_program_scope_variables_can_be_read),
         cmocka_unit_test(stepping_follows_the_source),
+        cmocka_unit_test(a_profiler_can_name_the_kernel),
         cmocka_unit_test(optimised_code_keeps_its_lines),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

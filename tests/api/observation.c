@@ -121,6 +121,14 @@ TEST(the_profile_counts_each_kernel)
     free(table);
 }
 
+TEST(remarks_reach_an_application)
+{
+    char *log = RUN_SCENARIO(work, "WEFT_LOG=remarks", "WEFT_EFFORT=quick");
+    assert_contains(log, "<source>:1:");
+    assert_contains(log, ": remark: größe: vectorised: ");
+    free(log);
+}
+
 TEST(the_object_log_names_what_was_not_released)
 {
     char *log = RUN_SCENARIO(work, "WEFT_LOG=objects", "WEFT_DEVICES=cpu");
@@ -136,6 +144,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_process_writes_a_valid_trace_of_its_own),
         cmocka_unit_test(the_profile_counts_each_kernel),
+        cmocka_unit_test(remarks_reach_an_application),
         cmocka_unit_test(the_object_log_names_what_was_not_released),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "common/kernel_abi.h"
 #include "common/options.h"
 #include "llvmopencl/gpu/gpu.h"
 
@@ -12,7 +13,8 @@ static const char usage[] =
     "Usage: weftc [OPTION]... FILE...\n"
     "Compiles and links OpenCL C, SPIR-V and Weft's program binaries. '-' is standard input.\n"
     "\n"
-    "  -o FILE               write there; text goes to standard output otherwise\n"
+    "  -o FILE               write there; text goes to standard output otherwise.\n"
+    "                        A name in .s or .ptx asks for assembly, and one in .ll for IR\n"
     "  --emit KIND           binary     for clCreateProgramWithBinary (the default with -o)\n"
     "                        info       kernels, arguments and variables\n"
     "                        portable   the LLVM IR that a binary holds\n"
@@ -93,7 +95,10 @@ static unsigned choose(const struct cursor *cursor, const char *text, size_t len
     for (unsigned i = 0; names[i]; i++)
         if (length && strlen(names[i]) == length && strncmp(text, names[i], length) == 0)
             return i;
-    refuse("'%.*s' is not a value of %s", (int)length, text, cursor->option);
+    struct weft_bytes values = {0};
+    for (unsigned i = 0; names[i]; i++)
+        weft_bytes_printf(&values, "%s%s", values.size ? ", " : "", names[i]);
+    refuse("'%.*s' is not a value of %s, which takes: %s", (int)length, text, cursor->option, weft_bytes_text(&values));
 }
 
 /* Bit n stands for names[n], and the last name for all the others. */
@@ -147,6 +152,8 @@ static bool parse_option_with_value(struct cursor *cursor, struct weftc_argument
 {
     if (takes_value(cursor, "-o"))
         arguments->output_path = cursor->value;
+    else if (weft_has_prefix(*cursor->word, "-o"))
+        arguments->output_path = *cursor->word + strlen("-o");
     else if (takes_value(cursor, "--emit"))
         arguments->output = choose(cursor, cursor->value, strlen(cursor->value), output_names);
     else if (takes_value(cursor, "--options"))
@@ -217,6 +224,18 @@ static void take_build_option(struct cursor *cursor, struct weft_bytes *options)
         weft_put_option_word(options, *++cursor->word);
 }
 
+static enum weftc_output default_output(const struct weftc_arguments *arguments)
+{
+    if (arguments->passes || arguments->stop_after)
+        return WEFTC_IR;
+    if (!arguments->output_path)
+        return WEFTC_NOTHING;
+    const char *suffix = strrchr(arguments->output_path, '.');
+    if (suffix && (!strcmp(suffix, ".s") || !strcmp(suffix, ".ptx")))
+        return WEFTC_ASSEMBLY;
+    return suffix && !strcmp(suffix, ".ll") ? WEFTC_IR : WEFTC_BINARY;
+}
+
 static void complete(struct weftc_arguments *arguments)
 {
     if (!arguments->file_count)
@@ -227,10 +246,11 @@ static void complete(struct weftc_arguments *arguments)
         refuse("%.*s", (int)strcspn(weft_bytes_text(&log), "\n"), weft_bytes_text(&log));
     weft_bytes_free(&options.clang_arguments);
 
+    const uint32_t *local = arguments->spec.local_size;
+    if ((double)local[0] * local[1] * local[2] > WEFT_MAX_GROUP_SIZE)
+        refuse("--local-size may give at most %d work-items", WEFT_MAX_GROUP_SIZE);
     if (arguments->output == WEFTC_DEFAULT)
-        arguments->output = arguments->passes || arguments->stop_after ? WEFTC_IR
-                            : arguments->output_path                   ? WEFTC_BINARY
-                                                                       : WEFTC_NOTHING;
+        arguments->output = default_output(arguments);
     if (!arguments->output_path && (arguments->output == WEFTC_BINARY || arguments->output == WEFTC_SHARED_OBJECT))
         refuse("--emit %s needs -o", output_names[arguments->output]);
     bool needs_executable = arguments->output != WEFTC_BINARY && arguments->output != WEFTC_PORTABLE_IR &&
@@ -238,8 +258,9 @@ static void complete(struct weftc_arguments *arguments)
     if (needs_executable && arguments->module_kind != WEFT_MODULE_EXECUTABLE)
         refuse("--emit %s needs a linked program, so it cannot go with -c or --library",
                output_names[arguments->output]);
-    if (arguments->spec.assumptions & WEFT_ANY_CHECK && weft_is_gpu_target(arguments->target))
-        refuse("--check is only for CPU targets");
+    if ((arguments->spec.assumptions & WEFT_ANY_CHECK || arguments->wants_remarks) &&
+        weft_is_gpu_target(arguments->target))
+        refuse("%s is only for CPU targets", arguments->wants_remarks ? "--remarks" : "--check");
     arguments->verifies |= arguments->passes != NULL;
 }
 

@@ -161,18 +161,20 @@ static bool compile_kernel(struct job *job, const struct weft_kernel_info *kerne
     return succeeded;
 }
 
+static const struct weft_kernel_info *named_kernel(const struct job *job)
+{
+    const struct weft_kernel_info *kernel = weft_find_kernel(&job->program, job->arguments->kernel);
+    return kernel ? kernel : weft_find_internal_kernel(&job->program, job->arguments->kernel);
+}
+
 static bool compile_kernels(struct job *job)
 {
     const struct weftc_arguments *arguments = job->arguments;
     const struct weft_program_info *program = &job->program;
     if (arguments->output == WEFTC_SHARED_OBJECT && weft_is_gpu_target(arguments->target))
         return weft_unit_error(&job->unit, "a GPU has no shared objects: use --emit asm");
-    if (arguments->kernel) {
-        const struct weft_kernel_info *kernel = weft_find_kernel(program, arguments->kernel);
-        kernel = kernel ? kernel : weft_find_internal_kernel(program, arguments->kernel);
-        return kernel ? compile_kernel(job, kernel, false)
-                      : weft_unit_error(&job->unit, "the program has no kernel named '%s'", arguments->kernel);
-    }
+    if (arguments->kernel)
+        return compile_kernel(job, named_kernel(job), false);
     /* Hand-written IR lacks the metadata that marks a kernel as the application's. */
     uint32_t count = program->kernel_count ? program->kernel_count : program->internal_kernel_count;
     if (arguments->passes && !count)
@@ -196,6 +198,8 @@ static bool make_output(struct job *job)
         return true;
     if (!weft_reflect(&job->unit, &job->program))
         return false;
+    if (arguments->kernel && !named_kernel(job))
+        return weft_unit_error(&job->unit, "the program has no kernel named '%s'", arguments->kernel);
     if (arguments->output == WEFTC_INFO)
         describe_program(&job->program, &job->output);
     bool needs_code = arguments->output == WEFTC_IR || arguments->output == WEFTC_ASSEMBLY ||
@@ -225,6 +229,20 @@ static bool write_output(struct job *job)
            weft_unit_error(&job->unit, "cannot write '%s': %s", is_standard_output ? "-" : path, strerror(errno));
 }
 
+/* A binary serves every target, so nothing else would notice a wrong one. */
+static bool check_target(struct weft_unit *unit, const char *target)
+{
+    unit->module = LLVMModuleCreateWithNameInContext("", unit->context);
+    if (!weft_select_target(unit, target))
+        return false;
+    LLVMDisposeModule(unit->module);
+    LLVMDisposeTargetMachine(unit->machine);
+    unit->module = NULL;
+    unit->machine = NULL;
+    unit->for_gpu = false;
+    return true;
+}
+
 int weftc_compile(const struct weftc_arguments *arguments)
 {
     struct job job = {.arguments = arguments};
@@ -232,7 +250,8 @@ int weftc_compile(const struct weftc_arguments *arguments)
     job.unit.wants_remarks = arguments->wants_remarks;
     job.unit.wants_timing = arguments->wants_timing;
     job.unit.verifies = arguments->verifies;
-    bool succeeded = build(&job) && make_output(&job) && (arguments->output == WEFTC_NOTHING || write_output(&job));
+    bool succeeded = check_target(&job.unit, arguments->target) && build(&job) && make_output(&job) &&
+                     (arguments->output == WEFTC_NOTHING || write_output(&job));
     fputs(weft_bytes_text(&job.unit.log), stderr);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

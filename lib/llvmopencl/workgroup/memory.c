@@ -349,7 +349,9 @@ static void remark_on(const struct transfer *t)
         return;
     const char *what = t->loads ? "load is a gather" : "store is a scatter";
     if (t->addresses.index || !t->addresses.stride)
-        weft_unit_remark(ir.unit, t->access, "this %s: its address does not rise evenly from one work-item to the next",
+        weft_unit_remark(ir.unit, t->access,
+                         "this %s: its address does not rise evenly from one work-item to the next; "
+                         "it is fastest when the index is the work-item's id plus something that all share",
                          what);
     else
         weft_unit_remark(ir.unit, t->access,

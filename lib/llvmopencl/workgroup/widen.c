@@ -165,15 +165,7 @@ static void note_tile(LLVMValueRef region, struct weft_tile tile)
 {
     set_fact(FACT_TILE_WIDTH, tile_width(tile));
     set_fact(FACT_TILE_ROWS, tile.rows);
-    LLVMValueRef place = NULL;
-    FOR_EACH_INSTRUCTION_IN (instruction, region)
-        if (!place && accessed_pointer(instruction) && LLVMGetDebugLocLine(instruction))
-            place = instruction;
-    if (tile.lanes > 1)
-        weft_unit_remark(ir.unit, place, "vectorised: %u lanes, %u across by %u down", tile.lanes, tile.parts,
-                         tile.rows);
-    else if (effort() == WEFT_EFFORT_FULL && !get_fact(FACT_SERIAL))
-        weft_unit_remark(ir.unit, place, "kept scalar: gathers, scatters or atomics would cost more than vectors save");
+    remark_on_tile(region, tile);
 }
 
 static void widen_region(LLVMValueRef region)

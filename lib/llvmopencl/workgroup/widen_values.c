@@ -243,15 +243,14 @@ void widen_instruction(struct weft_widener *w, LLVMValueRef instruction)
     } else if (is_foldable_atomic(w->shapes, instruction)) {
         widen_atomic(w, instruction);
     } else if (opcode == LLVMAtomicRMW && !w->mask && effort() == WEFT_EFFORT_FULL) {
+        remark_on_repetition(w, instruction);
         widen_scattered_atomic(w, instruction);
     } else if (is_sub_group_operation(instruction)) {
         widen_sub_group_operation(w, instruction);
     } else if (!is_pure(instruction) || opcode == LLVMLoad ||
                (opcode == LLVMCall && !has_vector_form(instruction) &&
                 !starts_with(callee_name(instruction), "llvm."))) {
-        if (w->remarks)
-            weft_unit_remark(ir.unit, instruction, "%s runs for one work-item at a time",
-                             opcode == LLVMCall ? "this call" : "this atomic or volatile access");
+        remark_on_repetition(w, instruction);
         repeat_for_lanes(w, instruction);
     } else {
         bool has_vectors = has_only_scalar_types(instruction) && (opcode != LLVMCall || has_vector_form(instruction));

@@ -81,6 +81,12 @@ bool can_merge_atomic(LLVMValueRef atomic);
 /* Whether the lanes of an atomic operation can be folded into one. */
 bool is_foldable_atomic(const struct weft_shapes *shapes, LLVMValueRef instruction);
 
+/* ---- remarks.c ---- */
+
+void remark_on_tile(LLVMValueRef region, struct weft_tile tile);
+/* For an instruction that runs once for each work-item. */
+void remark_on_repetition(const struct weft_widener *w, LLVMValueRef instruction);
+
 /* ---- folds.c: operations named as atomicrmw names them ---- */
 
 /* On scalars or vectors. NULL for operations that it does not know. */

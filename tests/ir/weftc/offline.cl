@@ -6,6 +6,7 @@
 // RUN: weftc program.bin --emit info | FileCheck %s --check-prefix=INFO
 // RUN: weftc - helper.o --options '-DFACTOR=3 -cl-std=CL2.0' --emit portable < %s | FileCheck %s --check-prefix=IR
 // RUN: weftc program.bin --emit so -o scale.so && llvm-nm -D scale.so | FileCheck %s --check-prefix=SO
+// RUN: weftc program.bin -oscale.ptx --target sm_90 && grep -q "\.entry .*scale" scale.ptx
 // INFO: kernel scale
 // IR: target triple = "spir64-unknown-unknown"
 // SO: weft_variant
@@ -14,8 +15,8 @@
 // RUN: status() { "$@" 2>&1 && echo "status 0" || echo "status $?"; }
 // RUN: cp program.bin before.bin
 // RUN: (status weftc %s -o program.bin; status weftc %s -DFACTOR=1; status weftc missing.cl; \
-// RUN:  status weftc program.bin -o program.bin; status weftc program.bin -S --kernel none; \
-// RUN:  status weftc program.bin -S --target z80; status weftc; status weftc %s --frobnicate; \
+// RUN:  status weftc program.bin -o program.bin; status weftc program.bin -o x --kernel none; \
+// RUN:  status weftc program.bin -o x --target z80; status weftc; status weftc %s --frobnicate; \
 // RUN:  status weftc %s -fplugin=x; status weftc %s --local-size 0; status weftc --version) | FileCheck %s
 // RUN: cmp program.bin before.bin
 // CHECK: offline.cl:{{[0-9]+:[0-9]+}}: error: use of undeclared identifier 'FACTOR'
