@@ -3,7 +3,6 @@
 #include "support/fixture.h"
 #include "support/scenario.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <fenv.h>
 #include <locale.h>
@@ -310,16 +309,6 @@ static void launch_many(cl_kernel kernel, int count)
     }
 }
 
-static size_t count_entries(const char *path)
-{
-    DIR *folder = opendir(path);
-    size_t count = 0;
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
 static void repeat(void)
 {
     open_and_compute();
@@ -327,13 +316,13 @@ static void repeat(void)
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){0});
     SET_ARGUMENT(kernel, 0, buffer);
     launch_many(kernel, 1000);
-    size_t heap = mallinfo2().uordblks, files = count_entries("/proc/self/fd");
+    size_t heap = mallinfo2().uordblks, files = count_open_files();
     int cycles = UNDER_THREAD_SANITIZER ? 50 : 1000;
     launch_many(kernel, 200 * cycles);
     for (int i = 0; i < cycles; i++)
         compute(queue);
     assert_in_range(mallinfo2().uordblks, 0, heap + (16 << 10));
-    assert_in_range(count_entries("/proc/self/fd"), 0, files);
+    assert_in_range(count_open_files(), 0, files);
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
     close_context(NULL);

@@ -1,116 +1,14 @@
-/* Fails each of Weft's allocations, mappings and thread creations in turn. The library's own links to those functions
- * are redirected, so the loader and the sanitizers keep theirs. */
-#include "support/fixture.h"
+/* Fails each of Weft's allocations, mappings, thread creations and file operations in turn. */
+#include "support/faults.h"
+#include "support/programs.h"
 #include "support/scenario.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <link.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-static atomic_long requests, failing_request = -1;
-
-static bool fails(void)
-{
-    if (requests++ != failing_request)
-        return false;
-    errno = ENOMEM;
-    return true;
-}
-
-static void *try_malloc(size_t size)
-{
-    return fails() ? NULL : malloc(size);
-}
-
-static void *try_calloc(size_t count, size_t size)
-{
-    return fails() ? NULL : calloc(count, size);
-}
-
-static void *try_realloc(void *old, size_t size)
-{
-    return fails() ? NULL : realloc(old, size);
-}
-
-static void *try_reallocarray(void *old, size_t count, size_t size)
-{
-    return fails() ? NULL : reallocarray(old, count, size);
-}
-
-static void *try_aligned_alloc(size_t alignment, size_t size)
-{
-    return fails() ? NULL : aligned_alloc(alignment, size);
-}
-
-static int try_posix_memalign(void **result, size_t alignment, size_t size)
-{
-    return fails() ? ENOMEM : posix_memalign(result, alignment, size);
-}
-
-static char *try_strdup(const char *text)
-{
-    return fails() ? NULL : strdup(text);
-}
-
-static void *try_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
-{
-    return fails() ? MAP_FAILED : mmap(address, size, protection, flags, file, offset);
-}
-
-static ssize_t try_write(int file, const void *bytes, size_t size)
-{
-    return fails() ? -1 : write(file, bytes, size);
-}
-
-static int try_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *data)
-{
-    return fails() ? EAGAIN : pthread_create(thread, attributes, run, data);
-}
-
-static void redirect(const char *name, void **link)
-{
-#define HOOK(name)                \
-    {                             \
-        #name, (void *)try_##name \
-    }
-    static const struct {
-        const char *name;
-        void *function;
-    } hooks[] = {HOOK(malloc),         HOOK(calloc), HOOK(realloc), HOOK(reallocarray), HOOK(aligned_alloc),
-                 HOOK(posix_memalign), HOOK(strdup), HOOK(mmap),    HOOK(write),        HOOK(pthread_create)};
-    for (size_t i = 0; i < COUNT(hooks); i++) {
-        if (!strcmp(name, hooks[i].name)) {
-            assert_int_equal(mprotect((void *)((uintptr_t)link & -(uintptr_t)getpagesize()), 1, PROT_READ | PROT_WRITE),
-                             0);
-            *link = hooks[i].function;
-        }
-    }
-}
-
-static void install_hooks(void)
-{
-    OK(clGetPlatformIDs(1, &platform, NULL));
-    Dl_info info;
-    struct link_map *library;
-    assert_true(dladdr1(*(void **)platform, &info, (void **)&library, RTLD_DL_LINKMAP));
-    uintptr_t entries[DT_NUM] = {0};
-    for (const ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag < DT_NUM)
-            entries[entry->d_tag] = entry->d_un.d_ptr;
-    const ElfW(Rela) *links = (const void *)entries[DT_JMPREL];
-    const ElfW(Sym) *symbols = (const void *)entries[DT_SYMTAB];
-    for (size_t i = 0; i < entries[DT_PLTRELSZ] / sizeof *links; i++)
-        redirect((const char *)entries[DT_STRTAB] + symbols[ELF64_R_SYM(links[i].r_info)].st_name,
-                 (void **)(library->l_addr + links[i].r_offset));
-}
 
 static const char *source = "global int base = 40;\n"
                             "kernel void add(global int *p, local int *t, int n) {\n"
@@ -288,7 +186,7 @@ static cl_int run_session(long failing)
 /* Each process fails one request, since threads and scratch memory are asked for only once. */
 static void fail_one_request(void)
 {
-    install_hooks();
+    install_faults(false);
     long failing = strtol(getenv("FAILING_REQUEST"), NULL, 10);
     cl_int error = run_session(failing);
     bool was_reached = requests > failing;
@@ -320,9 +218,94 @@ TEST(any_one_failure_gives_an_error_and_loses_nothing)
     assert_true(refused * stride > 40);
 }
 
+struct build {
+    cl_program header, object, linked, loaded;
+    cl_kernel kernel;
+    cl_mem out;
+};
+
+static cl_int build_and_launch(struct build *b)
+{
+    cl_int error;
+    MAKE(b->header = clCreateProgramWithSource(context, 1, &(const char *){"#define B 2"}, NULL, &error));
+    const char *text = "#include \"a.h\"\n#include \"b.h\"\n" KERNEL_GIVING("A + B");
+    MAKE(b->object = clCreateProgramWithSource(context, 1, &text, NULL, &error));
+    TRY(clCompileProgram(b->object, 0, NULL, "-g -I .", 1, &b->header, &(const char *){"b.h"}, NULL, NULL));
+    MAKE(b->linked = clLinkProgram(context, 0, NULL, NULL, 1, &b->object, NULL, NULL, &error));
+    static unsigned char binary[1 << 16];
+    size_t size;
+    TRY(clGetProgramInfo(b->linked, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    assert_in_range(size, 1, sizeof binary);
+    TRY(clGetProgramInfo(b->linked, CL_PROGRAM_BINARIES, sizeof(char *), &(unsigned char *){binary}, NULL));
+    MAKE(b->loaded =
+             clCreateProgramWithBinary(context, 1, &device, &size, &(const unsigned char *){binary}, NULL, &error));
+    TRY(clBuildProgram(b->loaded, 0, NULL, NULL, NULL, NULL));
+    TRY(clCreateKernelsInProgram(b->loaded, 1, &b->kernel, NULL));
+    int result = 0;
+    MAKE(b->out = clCreateBuffer(context, 0, sizeof result, NULL, &error));
+    TRY(clSetKernelArg(b->kernel, 0, sizeof b->out, &b->out));
+    TRY(clEnqueueTask(queue, b->kernel, NO_EVENTS));
+    TRY(clEnqueueReadBuffer(queue, b->out, CL_TRUE, 0, sizeof result, &result, NO_EVENTS));
+    assert_int_equal(result, 42);
+    return CL_SUCCESS;
+}
+
+static cl_int run_build(long failing)
+{
+    requests = 0;
+    failing_request = failing;
+    struct build build = {0};
+    cl_int error = build_and_launch(&build);
+    failing_request = -1;
+    clReleaseKernel(build.kernel);
+    clReleaseMemObject(build.out);
+    clReleaseProgram(build.loaded);
+    clReleaseProgram(build.linked);
+    clReleaseProgram(build.object);
+    clReleaseProgram(build.header);
+    OK(clFinish(queue) | clUnloadPlatformCompiler(platform));
+    return error;
+}
+
+/* Each attempt has an empty cache, and starts a compiler. */
+static void fail_while_building(void)
+{
+    void *folder;
+    assert_int_equal(enter_scratch_folder(&folder), 0);
+    write_text_file("a.h", "#define A 40\n");
+    install_faults(true);
+    open_context(NULL);
+    size_t files = count_open_files();
+    long refused = 0, stride = UNDER_THREAD_SANITIZER ? 10 : 1;
+    for (long number = 0, is_last = false; !is_last; number += stride) {
+        char cache[32];
+        snprintf(cache, sizeof cache, "cache-%ld", number);
+        setenv("WEFT_CACHE_DIR", cache, 1);
+        cl_int error = run_build(number);
+        is_last = requests <= number;
+        refused += error != CL_SUCCESS;
+        if (error && error != CL_OUT_OF_HOST_MEMORY && error != CL_OUT_OF_RESOURCES &&
+            error != CL_COMPILE_PROGRAM_FAILURE && error != CL_LINK_PROGRAM_FAILURE &&
+            error != CL_MEM_OBJECT_ALLOCATION_FAILURE)
+            fail_msg("failing request %ld gave error %d", number, error);
+        /* What a failure left in the cache must be sound. */
+        if (!error)
+            OK(run_build(-1));
+        assert_int_equal(count_open_files(), files);
+    }
+    assert_true(refused * stride > 20);
+    close_context(NULL);
+    assert_int_equal(leave_scratch_folder(&folder), 0);
+}
+
+TEST(any_one_failure_in_a_build_gives_an_error_and_loses_nothing)
+{
+    free(RUN_SCENARIO(fail_while_building, "WEFT_DEVICES=cpu"));
+}
+
 static void launch_small(void)
 {
-    install_hooks();
+    install_faults(false);
     open_context(NULL);
     cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0", "bump");
     int words[64] = {0};
@@ -350,10 +333,12 @@ TEST(small_launches_allocate_nothing)
 
 int main(int argc, char **argv)
 {
-    const struct scenario scenarios[] = {SCENARIO(fail_one_request), SCENARIO(launch_small)};
+    const struct scenario scenarios[] = {SCENARIO(fail_one_request), SCENARIO(fail_while_building),
+                                         SCENARIO(launch_small)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_one_failure_gives_an_error_and_loses_nothing),
+        cmocka_unit_test(any_one_failure_in_a_build_gives_an_error_and_loses_nothing),
         cmocka_unit_test(small_launches_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

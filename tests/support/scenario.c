@@ -2,6 +2,7 @@
 
 #include "support/fixture.h"
 
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,16 @@ size_t count_occurrences(const char *text, const char *part)
     size_t count = 0;
     for (; (text = strstr(text, part)); text++)
         count++;
+    return count;
+}
+
+size_t count_open_files(void)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    size_t count = 0;
+    while (readdir(folder))
+        count++;
+    closedir(folder);
     return count;
 }
 

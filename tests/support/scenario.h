@@ -26,3 +26,5 @@ bool scenario_has_logged(const char *part);
 /* Fails the test unless `text` holds `part`. */
 void assert_contains(const char *text, const char *part);
 size_t count_occurrences(const char *text, const char *part);
+
+size_t count_open_files(void);
