@@ -59,6 +59,8 @@ TEST(one_use_of_a_macro)
 
 TEST(all_macros_together)
 {
+    if (UNDER_SANITIZER)
+        skip(); /* It is slow, and all in the compiler, which is not instrumented. */
     char *uses = repeat("", "A18 ", 100, "");
     assert_refused(repeat("#define A0\n", DOUBLING, 18, uses), "limit of 10000000 macros");
     char *macros = repeat("", DOUBLING, 10, "");
@@ -93,7 +95,7 @@ TEST(sizes_of_source)
     write_text_file("large.h", "");
     assert_int_equal(truncate("large.h", (off_t)size), 0);
     assert_refused(strdup("#include \"large.h\"\n"), "'large.h' is larger than the limit of 256 MiB");
-    if (!UNDER_THREAD_SANITIZER)
+    if (!UNDER_SANITIZER)
         assert_refused(memset(calloc(size + 1, 1), ' ', size), "larger than the limit of 256 MiB");
 }
 
