@@ -1,6 +1,6 @@
 /* Weft leaves the application's process as it found it, and survives what that process does. */
 #include "support/capture.h"
-#include "support/fixture.h"
+#include "support/programs.h"
 #include "support/scenario.h"
 
 #include <dlfcn.h>
@@ -182,6 +182,17 @@ TEST(large_private_arrays_run_from_a_small_stack)
     assert_int_equal(result, 16);
 }
 
+TEST(a_function_that_is_not_inlined_may_have_arrays_larger_than_any_stack)
+{
+    assert_int_equal(build_and_run("__attribute__((noinline)) int f(int n) {\n"
+                                   "    volatile int own[1 << 25];\n"
+                                   "    own[n] = 5;\n"
+                                   "    return own[n];\n"
+                                   "}\n" KERNEL_GIVING("f(*out)"),
+                                   ""),
+                     5);
+}
+
 static void keep_message(const char *message, const void *detail, size_t size, void *copy)
 {
     (void)detail, (void)size;
@@ -344,6 +355,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(signals_and_the_environment_stay_the_applications),
         cmocka_unit_test(a_comma_locale_changes_neither_compiling_nor_printing),
         cmocka_unit_test(large_private_arrays_run_from_a_small_stack),
+        cmocka_unit_test(a_function_that_is_not_inlined_may_have_arrays_larger_than_any_stack),
         cmocka_unit_test(private_memory_that_cannot_fit_is_refused),
         cmocka_unit_test(exit_does_not_wait_and_its_handlers_can_compute),
         cmocka_unit_test(dlclose_is_harmless),

@@ -101,6 +101,60 @@ static void replace_queue_and_kernels(struct actor *actor)
     actor->kernels[1] = clCreateKernel(shared_program, "loop", NULL);
 }
 
+static void pass_through_image(struct actor *actor)
+{
+    const size_t origin[3] = {0}, region[] = {64, ITEMS / 64, 1};
+    cl_mem image =
+        clCreateImage2D(context, 0, &(cl_image_format){CL_R, CL_UNSIGNED_INT32}, region[0], region[1], 0, NULL, NULL);
+    cl_event next;
+    OK(clEnqueueCopyBufferToImage(any_queue(actor), actor->buffer, image, 0, origin, region, 1, &actor->last, &next));
+    follow_with(actor, next);
+    OK(clEnqueueCopyImageToBuffer(any_queue(actor), image, actor->buffer, origin, region, 0, 1, &actor->last, &next));
+    follow_with(actor, next);
+    RELEASE_MEMORY(image);
+}
+
+static void map_a_part(struct actor *actor)
+{
+    cl_mem part =
+        clCreateSubBuffer(actor->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){1024, 1024}, NULL);
+    cl_command_queue on = any_queue(actor);
+    cl_uint *words =
+        clEnqueueMapBuffer(on, part, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, 1024, 1, &actor->last, NULL, NULL);
+    assert_int_equal(words[pick(actor, 256)], actor->expected);
+    cl_event next;
+    OK(clEnqueueUnmapMemObject(on, part, words, 0, NULL, &next));
+    follow_with(actor, next);
+    RELEASE_MEMORY(part);
+}
+
+/* On a queue of its own, since a failure takes with it the commands behind. */
+static void cancel_a_fill(struct actor *actor)
+{
+    cl_command_queue own = make_queue(device, 0);
+    cl_event gate = make_user_event(), doomed;
+    OK(clEnqueueFillBuffer(own, actor->buffer, "x", 1, 0, ITEMS, 2, (cl_event[]){actor->last, gate}, &doomed));
+    OK(clReleaseCommandQueue(own) | clSetUserEventStatus(gate, -1));
+    assert_int_equal(clWaitForEvents(1, &doomed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    OK(clReleaseEvent(gate) | clReleaseEvent(doomed));
+}
+
+static void replay_a_step(struct actor *actor)
+{
+    cl_command_queue on = any_queue(actor);
+    cl_command_buffer_khr recording = EXTENSION(clCreateCommandBufferKHR)(1, &on, NULL, NULL);
+    SET_ARGUMENT(actor->kernels[0], 0, actor->buffer);
+    SET_ARGUMENT(actor->kernels[0], 1, 1u);
+    OK(EXTENSION(clCommandNDRangeKernelKHR)(recording, NULL, NULL, actor->kernels[0], 1, NULL, &(size_t){ITEMS},
+                                            &(size_t){32}, 0, NULL, NULL, NULL));
+    OK(EXTENSION(clFinalizeCommandBufferKHR)(recording));
+    cl_event next;
+    OK(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, recording, 1, &actor->last, &next));
+    OK(EXTENSION(clReleaseCommandBufferKHR)(recording));
+    follow_with(actor, next);
+    actor->expected = actor->expected * 3 + 1;
+}
+
 static void verify(struct actor *actor)
 {
     cl_uint words[ITEMS];
@@ -115,7 +169,7 @@ static void *act(void *seed)
     replace_queue_and_kernels(&actor);
     OK(clEnqueueFillBuffer(actor.queue, actor.buffer, "", 1, 0, ITEMS * sizeof(cl_uint), 0, NULL, &actor.last));
     for (int step = 0; step < STEPS; step++) {
-        switch (pick(&actor, 16)) {
+        switch (pick(&actor, 20)) {
         case 0: relay_through_callback(&actor); break;
         case 1: replace_buffer(&actor); break;
         case 2: replace_queue_and_kernels(&actor); break;
@@ -123,6 +177,10 @@ static void *act(void *seed)
         case 4: OK(clFinish(any_queue(&actor))); break;
         case 5: OK(clWaitForEvents(1, &actor.last)); break;
         case 6: OK(clEnqueueBarrierWithWaitList(any_queue(&actor), NO_EVENTS)); break;
+        case 7: pass_through_image(&actor); break;
+        case 8: map_a_part(&actor); break;
+        case 9: cancel_a_fill(&actor); break;
+        case 10: replay_a_step(&actor); break;
         default: launch(&actor);
         }
     }
@@ -142,8 +200,9 @@ static void stress(void)
     shared_queues[0] = queue;
     shared_queues[1] = make_queue(device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     pthread_t threads[THREADS];
-    for (uintptr_t i = 0; i < THREADS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, act, (void *)i), 0);
+    const char *seed = getenv("STRESS_SEED");
+    for (uintptr_t i = 0, first = seed ? strtoul(seed, NULL, 10) * THREADS : 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, act, (void *)(first + i)), 0);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     while (callbacks_owed)

@@ -171,6 +171,19 @@ static bool inline_late_functions(LLVMValueRef arguments)
     return true;
 }
 
+/* Once inlined, its arrays move to scratch memory. On the stack they might overflow it. */
+static bool has_large_frame(LLVMValueRef function)
+{
+    enum { LARGEST_FRAME = 32 << 10 };
+    uint64_t size = 0;
+    FOR_EACH_INSTRUCTION_IN (instruction, function)
+        if (opcode_of(instruction) == LLVMAlloca &&
+            (operand(instruction, 0) != constant_like(operand(instruction, 0), 1) ||
+             (size += size_of(LLVMGetAllocatedType(instruction))) > LARGEST_FRAME))
+            return true;
+    return false;
+}
+
 bool inline_everything(void)
 {
     struct weft_map knows_work_items = {0};
@@ -186,6 +199,9 @@ bool inline_everything(void)
     }
     if (!weft_unit_run_llvm(ir.unit, "function(sroa)"))
         return false;
+    FOR_EACH_FUNCTION (function, ir.unit->module)
+        if (has_large_frame(function) && weft_map_mark(&knows_work_items, function))
+            mark_functions_that_use(function, &knows_work_items);
     struct growth growth = limit_growth(&knows_work_items);
     if (inlined_size(&growth, kernel) > WEFT_MAX_INSTRUCTIONS)
         return weft_unit_error(ir.unit, "with its calls inlined, the kernel passes the limit of %d instructions",
