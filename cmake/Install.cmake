@@ -10,12 +10,15 @@ set(WEFT_NOTICE_PACKAGES llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 lib
     zlib1g-dev uthash-dev spirv-headers opencl-c-headers libstdc++6)
 
 function(weft_install)
-    install(TARGETS weft weftc weft-graph-update LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+    set(targets weft weftc weft-graph-update)
+    add_custom_target(installable)
+    add_dependencies(installable ${targets})
+    install(TARGETS ${targets} LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
     # In a folder of their own, so that they do not clash with PoCL's headers of the same names.
     install(DIRECTORY include/ DESTINATION include/weft-opencl)
     install(FILES LICENSE DESTINATION share/doc/weft RENAME copyright)
-    install(DIRECTORY doc DESTINATION share/doc/weft)
-    install(FILES README.md CHANGELOG.md DESTINATION share/doc/weft OPTIONAL)
+    install(DIRECTORY doc examples DESTINATION share/doc/weft)
+    install(FILES README.md CHANGELOG.md DESTINATION share/doc/weft)
     foreach(package IN LISTS WEFT_NOTICE_PACKAGES)
         install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/weft/third-party RENAME ${package})
     endforeach()
