@@ -53,6 +53,7 @@ static struct {
     struct seat *seats;
     unsigned seat_count;
     atomic_bool has_stand_in;
+    atomic_int first_cpu; /* Where seat 0's share of the work was last done. */
     _Alignas(WEFT_CACHE_LINE) atomic_uint alarm;
     atomic_bool is_unattended; /* The last application thread to wait went to sleep. */
     atomic_bool has_lingerers;
@@ -88,6 +89,18 @@ static bool spin(const atomic_uint *word, unsigned value, const struct weft_wait
 static bool change(atomic_uint *word, unsigned from, unsigned to)
 {
     return atomic_compare_exchange_strong(word, &from, to);
+}
+
+/* Linux tends to wake a thread on its waker's CPU, and may leave the two there for good while another CPU idles. */
+static void keep_apart(void)
+{
+    if (self.seat) {
+        weft_thread_leave_cpu(atomic_load_explicit(&executor.first_cpu, memory_order_relaxed));
+        return;
+    }
+    int cpu = sched_getcpu();
+    if (atomic_load_explicit(&executor.first_cpu, memory_order_relaxed) != cpu)
+        atomic_store_explicit(&executor.first_cpu, cpu, memory_order_relaxed);
 }
 
 static void *run_worker(void *seat);
@@ -331,6 +344,8 @@ static bool run_errand(struct seat *seat)
 
 void weft_executor_run(struct weft_task *task)
 {
+    if (task->width > 1)
+        keep_apart();
     if (run_by_errands(task))
         return;
     int slot = task->width > 1 || task->may_grow ? weft_board_take_slot() : WEFT_NO_SLOT;
@@ -357,6 +372,7 @@ static void serve(enum seat_state resting)
 {
     atomic_uint *state = &executor.seats[self.seat].state;
     do {
+        keep_apart();
         while (work_once(&(struct weft_hand){.seat = self.seat}))
             continue;
         *state = SPINNING;
@@ -455,6 +471,7 @@ void weft_executor_help(const struct weft_wait *wait, struct weft_seats seats)
     if (!seats.first && !self.is_seated && weft_thread_has_deep_stack() &&
         (change(state, VACANT, LENT_BUSY) || change(state, SPINNING, LENT_BUSY))) {
         take_seat(0);
+        keep_apart();
         help_from_seat(wait);
         self.is_seated = false;
         *state = VACANT;

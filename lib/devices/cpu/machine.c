@@ -93,6 +93,15 @@ void weft_machine_unbind(void)
         sched_setaffinity(0, sizeof machine.mask, machine.mask);
 }
 
+void weft_machine_avoid(unsigned cpu)
+{
+    cpu_set_t others[WEFT_MAX_SEATS / CPU_SETSIZE];
+    memcpy(others, machine.mask, sizeof others);
+    CPU_CLR_S(cpu, sizeof others, others);
+    if (machine.units <= machine.cpus)
+        sched_setaffinity(0, sizeof others, others);
+}
+
 static bool restrict_to_mask(hwloc_topology_t topology)
 {
     hwloc_bitmap_t set = hwloc_bitmap_alloc();

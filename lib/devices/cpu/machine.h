@@ -12,6 +12,8 @@ void weft_machine_describe(struct weft_device_details *details);
 
 /* Lets the calling thread run on all of the process's CPUs. */
 void weft_machine_unbind(void);
+/* Lets this thread run on any CPU but this one, unless there are too few for a thread each. */
+void weft_machine_avoid(unsigned cpu);
 
 /* The rest load the topology, which takes milliseconds. Units are numbered in its order. */
 

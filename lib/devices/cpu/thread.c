@@ -4,6 +4,7 @@
 #include "devices/cpu/machine.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 enum { DEEP_STACK = 4 << 20, SCRATCH_STEP = 256 << 10, LARGEST_KEPT_SCRATCH = 32 << 20 };
@@ -30,6 +31,12 @@ void weft_thread_pin(unsigned seat, bool pinned)
         weft_machine_bind(seat);
     else
         weft_machine_unbind();
+}
+
+void weft_thread_leave_cpu(int cpu)
+{
+    if (!self.is_pinned && cpu >= 0 && cpu == sched_getcpu())
+        weft_machine_avoid(cpu);
 }
 
 static void find_stack(void)

@@ -46,6 +46,8 @@ void weft_thread_become_worker(void);
 
 /* Keeps a worker on its seat's own CPU, or lets it move again. */
 void weft_thread_pin(unsigned seat, bool pinned);
+/* Moves a worker that is on this CPU to another. */
+void weft_thread_leave_cpu(int cpu);
 
 /* Whether there is room below the caller for a kernel's frames. Coroutines and small threads have none. */
 bool weft_thread_has_deep_stack(void);
