@@ -50,4 +50,6 @@ struct weft_cpu_variant {
     uint64_t needs_groups;
     uint64_t tile[3];       /* Without needs_groups: a box's edges are multiples of this, or the range's end. */
     uint64_t cost_per_item; /* A rough bound in instructions, or 0 if the kernel has loops that it cannot bound. */
+    /* Unless 0, boxes are cut from this range in place of the launch's, by tiles, even with needs_groups. */
+    uint64_t range[3];
 };

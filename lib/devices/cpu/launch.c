@@ -44,6 +44,16 @@ static uint64_t round_up(uint64_t size, uint64_t power_of_two)
     return (size + power_of_two - 1) & -power_of_two;
 }
 
+static bool needs_whole_groups(const struct weft_cpu_variant *code)
+{
+    return code->needs_groups && !code->range[0];
+}
+
+static const uint64_t *range_of(const struct weft_cpu_variant *code, const struct weft_cpu_launch *launch)
+{
+    return code->range[0] ? code->range : launch->work->launch.global_size;
+}
+
 /* Scratch holds the variant's own data, then the local arguments, then a copy of the argument block. */
 static uint64_t own_scratch(const struct weft_cpu_code *variant, const struct weft_kernel_work *work)
 {
@@ -65,8 +75,9 @@ cl_int weft_launch_prepare(struct weft_work *work)
     if (scratch < 1 << 20)
         return CL_SUCCESS;
     const uint64_t *groups = work->kernel.launch.group_count;
-    uint64_t threads = variant->code.needs_groups ? smaller(weft_machine_units(), groups[0] * groups[1] * groups[2])
-                                                  : weft_machine_units();
+    uint64_t threads = needs_whole_groups(&variant->code)
+                           ? smaller(weft_machine_units(), groups[0] * groups[1] * groups[2])
+                           : weft_machine_units();
     if (scratch > weft_machine_memory() / 2 / threads)
         return weft_fail(CL_OUT_OF_RESOURCES, "%s needs %lu bytes of private memory on each of %lu threads",
                          work->kernel.info->name, (unsigned long)scratch, (unsigned long)threads);
@@ -173,7 +184,7 @@ static void run_box(const struct runner *runner, const struct weft_box *box)
 static uint64_t run_cells(const struct runner *runner, const struct weft_cpu_launch *launch, uint64_t first,
                           uint64_t end)
 {
-    const uint64_t *cells = launch->cells, *size = launch->cell_size, *global = launch->work->launch.global_size;
+    const uint64_t *cells = launch->cells, *size = launch->cell_size, *global = range_of(runner->code, launch);
     uint64_t row = first / cells[0], at[3] = {first % cells[0], row % cells[1], row / cells[1]};
     uint64_t taken = 1;
     bool is_whole = true;
@@ -214,8 +225,11 @@ static void run_units(struct weft_task *task, unsigned first, unsigned end)
 
 static bool suits_cells(const struct weft_cpu_code *variant, const struct weft_cpu_launch *launch)
 {
-    if (variant->code.needs_groups)
-        return launch->variant->code.needs_groups;
+    if (needs_whole_groups(&variant->code))
+        return needs_whole_groups(&launch->variant->code);
+    if (memcmp(range_of(&variant->code, launch), range_of(&launch->variant->code, launch),
+               sizeof variant->code.range) != 0)
+        return false;
     for (int d = 0; d < 3; d++)
         if (launch->cells[d] > 1 && launch->cell_size[d] % variant->code.tile[d])
             return false;
@@ -243,7 +257,7 @@ static uint64_t count_cells(struct weft_cpu_launch *launch)
 {
     uint64_t total = 1;
     for (int d = 0; d < 3; d++)
-        total *= launch->cells[d] = (launch->work->launch.global_size[d] - 1) / launch->cell_size[d] + 1;
+        total *= launch->cells[d] = (range_of(&launch->variant->code, launch)[d] - 1) / launch->cell_size[d] + 1;
     return total;
 }
 
@@ -251,10 +265,10 @@ static uint64_t count_cells(struct weft_cpu_launch *launch)
 static uint64_t make_cells(struct weft_cpu_launch *launch, uint64_t spare)
 {
     const struct weft_cpu_variant *code = &launch->variant->code;
-    memcpy(launch->cell_size, code->needs_groups ? launch->work->launch.local_size : code->tile,
+    memcpy(launch->cell_size, needs_whole_groups(code) ? launch->work->launch.local_size : code->tile,
            sizeof launch->cell_size);
     uint64_t total = count_cells(launch);
-    for (int step = 0; !code->needs_groups && total >= spare && step < CELL_GROWTH_STEPS; step++) {
+    for (int step = 0; !needs_whole_groups(code) && total >= spare && step < CELL_GROWTH_STEPS; step++) {
         launch->cell_size[step % 2] *= 2;
         total = count_cells(launch);
     }
@@ -326,7 +340,7 @@ static cl_int run_tiny(struct weft_cpu_launch *launch)
     unsigned untimed = atomic_load_explicit(&launch->variant->untimed_runs, memory_order_relaxed) + 1;
     atomic_store_explicit(&launch->variant->untimed_runs, untimed % TIMED_EVERY, memory_order_relaxed);
     uint64_t began = untimed == TIMED_EVERY ? weft_now() : 0;
-    const uint64_t *size = launch->work->launch.global_size;
+    const uint64_t *size = range_of(runner.code, launch);
     run_box(&runner, &(struct weft_box){.end = {size[0], size[1], size[2]}});
     weft_fp_leave(&runner.fp_state);
     if (began)

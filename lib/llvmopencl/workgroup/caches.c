@@ -7,7 +7,7 @@ enum { CACHE_LINE = 64, LARGER_THAN_CACHE = 24 << 20, SHORTEST_STREAM = 1024, ST
 
 bool should_stream(const struct weft_shapes *shapes, LLVMValueRef store, uint64_t size)
 {
-    const uint32_t *range = ir.unit->spec.global_size;
+    const uint32_t range[] = {range_extent(0), range_extent(1), range_extent(2)};
     if (!shapes->tile.is_whole || get_fact(FACT_ID_SPACE) != IDS_IN_RANGE || !ir.unit->cpu.has_masked_memory ||
         space_of(accessed_pointer(store)) != WEFT_SPACE_GLOBAL ||
         (double)range[0] * range[1] * range[2] * size < LARGER_THAN_CACHE ||

@@ -34,7 +34,7 @@ struct level {
 
 struct model {
     const struct weft_shapes *shapes;
-    struct weft_map notes, runs;
+    struct weft_map notes, runs, bundles;
     struct level *levels; /* By the header's index; the entry block's stands for no loop. */
 };
 
@@ -49,10 +49,12 @@ static double copies_of(const struct model *model, LLVMValueRef value)
     return (shape.by_row ? model->shapes->tile.rows : 1) * (shape.is_varying ? model->shapes->tile.parts : 1);
 }
 
-static double registers_for(const struct model *model, LLVMTypeRef type)
+static double registers_for(const struct model *model, LLVMValueRef value)
 {
+    LLVMTypeRef type = accessed_pointer(value) ? accessed_type(value) : LLVMTypeOf(value);
+    const struct weft_bundle *bundle = weft_map_get(&model->bundles, value);
     double bits = is_scalar_type(type) && type != ir.i1 ? 8.0 * size_of(type) : 32;
-    return fmax(1, bits * model->shapes->tile.lanes / ir.unit->cpu.vector_bits);
+    return fmax(bundle ? 1.0 / bundle->count : 1, bits * model->shapes->tile.lanes / ir.unit->cpu.vector_bits);
 }
 
 static double cost_of_access(const struct model *model, LLVMValueRef access, bool is_masked)
@@ -62,10 +64,11 @@ static double cost_of_access(const struct model *model, LLVMValueRef access, boo
     const struct weft_run *run = weft_map_get(&model->runs, access);
     uint64_t size = size_of(accessed_type(access)), stride = llabs(address.stride), count = run ? run->count : 1;
     bool stores = opcode_of(access) == LLVMStore;
-    double registers = registers_for(model, accessed_type(access));
+    double registers = registers_for(model, access);
     if (count == 1 && is_exchange(model->shapes, access))
         return registers * (6 + 4 * is_masked);
-    if (stride == size) {
+    bool is_bundled = weft_map_get(&model->bundles, access);
+    if (stride == size * (is_bundled ? count : 1)) {
         /* Each row is a stream of its own, and a part of a cache line costs as much as all of it. */
         bool is_far = space_of(accessed_pointer(access)) == WEFT_SPACE_GLOBAL;
         double lines = ceil((double)size * tile_width(tile) / 64);
@@ -78,7 +81,7 @@ static double cost_of_access(const struct model *model, LLVMValueRef access, boo
                 : address.is_varying ? 3.5
                                      : 2.0) *
                (stores ? 1.3 : 1) / count +
-           2 * (count > 1);
+           2 * (count > 1 && !is_bundled);
 }
 
 static double cost_of_arithmetic(LLVMValueRef instruction, bool is_vector)
@@ -121,13 +124,13 @@ static double cost_of(const struct model *model, LLVMValueRef instruction, const
     /* The blends at a loop's exit happen in each iteration. */
     if (LLVMIsAPHINode(instruction))
         return turn->mixes * (LLVMCountIncoming(instruction) == 1 ? ASSUMED_ITERATIONS : 1) * copies *
-               registers_for(model, LLVMTypeOf(instruction));
+               registers_for(model, instruction);
     if (is_check(instruction))
         return shape_of(model->shapes, operand(instruction, 0)).is_varying ? 6 * copies
                                                                            : 1 + (shape.by_row ? tile.rows : 0);
     if (!shape.is_varying)
         return copies *
-               ((is_scalar_tile(model) ? 0.8 : 0.5) * cost_of_arithmetic(instruction, false) + 2 * shape.is_guess +
+               ((is_scalar_tile(model) ? 0.8 : 0.5) * cost_of_arithmetic(instruction, false) + 6 * shape.is_guess +
                 (is_scalar_tile(model) && leaps(model->shapes->flow, instruction)) * CACHE_MISS);
     if (is_widenable_access(instruction))
         return copies * cost_of_access(model, instruction, turn->waiting.count);
@@ -138,8 +141,7 @@ static double cost_of(const struct model *model, LLVMValueRef instruction, const
     bool is_index = kind_of(instruction) == LLVMIntegerTypeKind && LLVMIsACastInst(instruction) &&
                     LLVMGetFirstUse(instruction) &&
                     opcode_of(LLVMGetUser(LLVMGetFirstUse(instruction))) == LLVMGetElementPtr;
-    return is_index ? 0
-                    : copies * registers_for(model, LLVMTypeOf(instruction)) * cost_of_arithmetic(instruction, true);
+    return is_index ? 0 : copies * registers_for(model, instruction) * cost_of_arithmetic(instruction, true);
 }
 
 static double latency_of(const struct model *model, LLVMValueRef instruction)
@@ -207,7 +209,7 @@ static double registers_of(const struct model *model, LLVMValueRef value)
     struct weft_shape shape = shape_of(model->shapes, value);
     if (!shape.is_varying || kind_of(value) == LLVMPointerTypeKind || kind_of(value) == LLVMVoidTypeKind)
         return shape.by_row && opcode_of(value) == LLVMLoad;
-    return copies_of(model, value) * registers_for(model, LLVMTypeOf(value));
+    return copies_of(model, value) * registers_for(model, value);
 }
 
 static double share_spilled(double live)
@@ -250,7 +252,8 @@ static double time_of(const struct level *level)
 double estimate_time(const struct weft_shapes *shapes)
 {
     const struct weft_flow *flow = shapes->flow;
-    struct model model = {shapes, {0}, find_runs(shapes), TEMPORARY(struct level, flow->count)};
+    struct model model = {.shapes = shapes, .runs = find_runs(shapes), .levels = TEMPORARY(struct level, flow->count)};
+    model.bundles = find_bundles(shapes, &model.runs);
     unsigned count = 0;
     for (unsigned i = 0; i < flow->count; i++)
         trace_chains(&model, flow->blocks[i], &count);

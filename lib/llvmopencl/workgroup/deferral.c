@@ -1,5 +1,7 @@
-/* defer-atomics: when work-items only add to one global address and nothing looks at it, each thread gathers a whole
- * box's share in scratch memory and adds that once. */
+/* defer-atomics: when work-items only add to global memory and nothing looks at it, each thread gathers a whole box's
+ * share in scratch memory and adds that once. */
+#include "llvmopencl/workgroup/deferral.h"
+
 #include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/aliases.h"
 #include "llvmopencl/workgroup/widener.h"
@@ -30,11 +32,14 @@ static LLVMValueRef rebuild(LLVMValueRef value)
 
 static bool is_deferrable(LLVMValueRef instruction)
 {
-    enum { MAX_DEPTH = 6 };
     return opcode_of(instruction) == LLVMAtomicRMW && !LLVMGetFirstUse(instruction) &&
            LLVMGetOrdering(instruction) == LLVMAtomicOrderingMonotonic && !LLVMIsAtomicSingleThread(instruction) &&
-           space_of(operand(instruction, 0)) == WEFT_SPACE_GLOBAL && is_fixed(operand(instruction, 0), MAX_DEPTH) &&
-           can_merge_atomic(instruction);
+           space_of(operand(instruction, 0)) == WEFT_SPACE_GLOBAL && can_merge_atomic(instruction);
+}
+
+static bool is_alike(LLVMValueRef a, LLVMValueRef b)
+{
+    return LLVMGetAtomicRMWBinOp(a) == LLVMGetAtomicRMWBinOp(b) && LLVMTypeOf(a) == LLVMTypeOf(b);
 }
 
 /* Whether `other` could see the update missing, or tell another thread that it has happened. */
@@ -51,8 +56,7 @@ static bool could_notice(LLVMValueRef other, LLVMValueRef atomic)
         return false;
     if (!is_deferrable(other))
         return !is_plain_access(other) || may_alias(other, atomic);
-    return may_alias(other, atomic) &&
-           (LLVMGetAtomicRMWBinOp(other) != LLVMGetAtomicRMWBinOp(atomic) || LLVMTypeOf(other) != LLVMTypeOf(atomic));
+    return may_alias(other, atomic) && !is_alike(other, atomic);
 }
 
 static LLVMValueRef build_share_address(uint64_t offset)
@@ -62,7 +66,7 @@ static LLVMValueRef build_share_address(uint64_t offset)
                                  (int64_t)offset);
 }
 
-static void build_at_end_of(const char *name)
+void build_at_end_of(const char *name)
 {
     LLVMValueRef function = LLVMGetNamedFunction(ir.unit->module, name);
     if (!function) {
@@ -115,15 +119,38 @@ static bool goes_unnoticed(LLVMValueRef atomic)
     return true;
 }
 
+/* Clearing a tally takes a microsecond for each box. */
+static bool repays_tally(void)
+{
+    enum { FEWEST_ITEMS = 1 << 15 };
+    return !get_fact(FACT_COST) || (double)range_extent(0) * range_extent(1) * range_extent(2) >= FEWEST_ITEMS;
+}
+
+static void tally_all(struct weft_list atomics)
+{
+    while (atomics.count) {
+        struct weft_list others = {0};
+        uint64_t tally = add_tally(atomics.items[0]);
+        FOR_EACH (LLVMValueRef, atomic, atomics)
+            if (is_alike(atomic, atomics.items[0]))
+                assign_to_tally(atomic, tally);
+            else
+                weft_list_add(&others, atomic);
+        atomics = others;
+    }
+}
+
 bool defer_atomics(void)
 {
-    enum { MAX_CANDIDATES = 32 };
-    struct weft_list deferred = {0};
+    enum { MAX_CANDIDATES = 32, MAX_DEPTH = 6 };
+    struct weft_list deferred = {0}, scattered = {0};
     unsigned candidates = 0;
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (effort() == WEFT_EFFORT_FULL && is_deferrable(instruction) && candidates++ < MAX_CANDIDATES &&
             goes_unnoticed(instruction))
-            weft_list_add(&deferred, instruction);
+            weft_list_add(is_fixed(operand(instruction, 0), MAX_DEPTH) ? &deferred : &scattered, instruction);
+    if (repays_tally())
+        tally_all(scattered);
     FOR_EACH (LLVMValueRef, atomic, deferred)
         defer(atomic);
     return true;

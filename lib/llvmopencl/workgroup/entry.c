@@ -53,8 +53,9 @@ static LLVMValueRef fact_as_field(const char *name)
 
 static void describe_variant(LLVMValueRef entry)
 {
-    LLVMValueRef tile[3];
+    LLVMValueRef tile[3], range[3];
     for (unsigned id = 0; id < 3; id++) {
+        range[id] = constant(ir.i64, are_boxes_tiled() ? range_extent(id) : 0);
         uint64_t size = id < 2 ? get_fact(id ? FACT_TILE_ROWS : FACT_TILE_WIDTH) : 1;
         tile[dimension_of(id)] = constant(ir.i64, size ? (int64_t)size : 1);
     }
@@ -67,6 +68,9 @@ static void describe_variant(LLVMValueRef entry)
         tile[1],
         tile[2],
         fact_as_field(FACT_COST),
+        range[0],
+        range[1],
+        range[2],
     };
     _Static_assert(sizeof fields / sizeof *fields * 8 == sizeof(struct weft_cpu_variant), "a field is missing");
     LLVMValueRef value = LLVMConstStructInContext(ir.unit->context, fields, sizeof fields / sizeof *fields, false);

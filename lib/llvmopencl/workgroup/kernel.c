@@ -87,9 +87,50 @@ LLVMValueRef parameter(unsigned index)
     return LLVMGetParam(current_function(), index);
 }
 
+static const char *const dimension_facts[] = {"weft-dimension-0", "weft-dimension-1", "weft-dimension-2"};
+static const char *const range_facts[] = {"weft-range-0", "weft-range-1", "weft-range-2"};
+
+/* The fact holds the dimension's difference from the id, so that none means no change. */
 unsigned dimension_of(unsigned id)
 {
-    return id < 2 && get_fact(FACT_TRANSPOSED) ? 1 - id : id;
+    return id ^ get_fact(dimension_facts[id]);
+}
+
+void swap_dimensions(unsigned id, unsigned other_id)
+{
+    unsigned dimension = dimension_of(id);
+    set_fact(dimension_facts[id], id ^ dimension_of(other_id));
+    set_fact(dimension_facts[other_id], other_id ^ dimension);
+}
+
+unsigned range_extent(unsigned dimension)
+{
+    unsigned reshaped = get_fact(range_facts[dimension]);
+    return reshaped ? reshaped : ir.unit->spec.global_size[dimension];
+}
+
+void set_range_extent(unsigned dimension, unsigned extent)
+{
+    set_fact(range_facts[dimension], extent);
+}
+
+unsigned tiled_extent(unsigned id)
+{
+    return get_fact(FACT_ID_SPACE) == IDS_IN_RANGE ? range_extent(dimension_of(id)) : known_extent(id);
+}
+
+bool are_boxes_tiled(void)
+{
+    return get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && (!get_fact(FACT_NEEDS_GROUPS) || range_extent(0));
+}
+
+void limit_parameter(unsigned index, uint64_t limit)
+{
+    uint64_t zero = 0;
+    LLVMAttributeRef range =
+        LLVMCreateConstantRangeAttribute(ir.unit->context, LLVMGetEnumAttributeKindForName("range", strlen("range")),
+                                         LLVMGetIntTypeWidth(index_type()), &zero, &limit);
+    LLVMAddAttributeAtIndex(kernel_function(), index + 1, range);
 }
 
 bool is_barrier(LLVMValueRef instruction)

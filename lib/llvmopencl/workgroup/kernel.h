@@ -41,7 +41,7 @@ enum weft_id_space {
 /* Facts that passes leave for later ones, as attributes of KERNEL_FUNCTION. */
 #define FACT_ID_SPACE "weft-id-space"
 #define FACT_NEEDS_GROUPS "weft-needs-groups"
-#define FACT_TRANSPOSED "weft-transposed"         /* The first two ids are dimensions 1 and 0. */
+
 #define FACT_SUB_GROUP_SIZE "weft-sub-group-size" /* Set if lanes must be exactly a sub-group. */
 #define FACT_SERIAL "weft-serial"                 /* Work-items must run one at a time. */
 #define FACT_SCRATCH_FIXED "weft-scratch-fixed"
@@ -66,8 +66,18 @@ LLVMTypeRef index_type(void);
 LLVMValueRef add_kernel_function(const char *name, unsigned common, const LLVMTypeRef *extra, unsigned count);
 /* Of the function being built. */
 LLVMValueRef parameter(unsigned index);
-/* The launch's dimension that id parameter `id` counts. */
+/* The range's dimension that id parameter `id` counts. */
 unsigned dimension_of(unsigned id);
+void swap_dimensions(unsigned id, unsigned other_id);
+/* Of the range that boxes are cut from: the launch's, unless it has been reshaped. 0 if only the launch knows. */
+unsigned range_extent(unsigned dimension);
+void set_range_extent(unsigned dimension, unsigned extent);
+/* How many values id parameter `id` takes, in the range or in a group, or 0 if only the launch knows. */
+unsigned tiled_extent(unsigned id);
+/* Whether boxes start at multiples of the tile. Otherwise they start with a group. */
+bool are_boxes_tiled(void);
+/* Tells LLVM that a parameter of KERNEL_FUNCTION is below `limit`. */
+void limit_parameter(unsigned index, uint64_t limit);
 bool is_barrier(LLVMValueRef instruction);
 bool has_barriers(void);
 bool is_long_kernel(void);
@@ -102,11 +112,14 @@ bool mark_aliases(void);
 bool place_local_variables(void);
 bool split_products(void);
 bool simplify_work_item(void);
+bool unroll_work_item(void);
+bool reshape_range(void);
 bool optimise_work_item(void);
 bool estimate_cost(void);
 bool expand_memory_intrinsics(void);
 bool split_vectors(void);
 bool find_spin_loops(void);
+bool narrow_integers(void);
 bool defer_atomics(void);
 bool orient_lanes(void);
 bool pin_lone_items(void);
@@ -116,8 +129,10 @@ bool split_barriers(void);
 bool take_turns(void);
 bool widen_regions(void);
 bool relax_atomics(void);
+bool use_tallies(void);
 bool add_entry(void);
 bool optimise_group(void);
+bool mask_products(void);
 bool widen_masks(void);
 
 /* Gives control flow the form that read_flow() needs. */

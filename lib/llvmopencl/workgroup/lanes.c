@@ -110,6 +110,29 @@ LLVMValueRef build_shuffle(LLVMValueRef a, LLVMValueRef b, const int *indices, u
                                   "");
 }
 
+LLVMValueRef build_concatenation(const LLVMValueRef *vectors, unsigned count)
+{
+    if (count == 1)
+        return vectors[0];
+    unsigned half = count > 2 ? 1U << (31 - __builtin_clz(count - 1)) : 1;
+    LLVMValueRef low = build_concatenation(vectors, half), high = build_concatenation(vectors + half, count - half);
+    unsigned each = LLVMGetVectorSize(LLVMTypeOf(vectors[0]));
+    int *indices = TEMPORARY(int, 2 * half * each);
+    for (unsigned i = 0; i < count * each; i++)
+        indices[i] = (int)i;
+    if (count < 2 * half)
+        high = build_shuffle(high, NULL, indices, half * each);
+    return build_shuffle(low, high, indices, count * each);
+}
+
+LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count)
+{
+    int *indices = TEMPORARY(int, count);
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = (int)(first + i);
+    return build_shuffle(vector, NULL, indices, count);
+}
+
 LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector, LLVMValueRef sources)
 {
     LLVMTypeRef type = LLVMTypeOf(vector);

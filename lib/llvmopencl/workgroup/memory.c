@@ -18,6 +18,7 @@ struct transfer {
     struct weft_addresses addresses;
     LLVMValueRef mask;
     bool streams, may_rise_evenly;
+    bool is_bundle; /* Then `vectors` are the pieces of the bundle's one. */
     LLVMValueRef vectors[MAX_RUN];
 };
 
@@ -44,32 +45,18 @@ static bool has_masked_form(const struct transfer *t)
     return ir.unit->cpu.has_mask_registers || (ir.unit->cpu.has_masked_memory && t->size >= 4);
 }
 
-static LLVMValueRef concatenate(const LLVMValueRef *vectors, unsigned count)
-{
-    if (count == 1)
-        return vectors[0];
-    unsigned half = count > 2 ? 1U << (31 - __builtin_clz(count - 1)) : 1;
-    LLVMValueRef low = concatenate(vectors, half), high = concatenate(vectors + half, count - half);
-    unsigned each = LLVMGetVectorSize(LLVMTypeOf(vectors[0]));
-    int *indices = TEMPORARY(int, 2 * half * each);
-    for (unsigned i = 0; i < count * each; i++)
-        indices[i] = (int)i;
-    if (count < 2 * half)
-        high = build_shuffle(high, NULL, indices, half * each);
-    return build_shuffle(low, high, indices, count * each);
-}
-
 /* ---- One piece of memory ---- */
 
 static bool is_dense(const struct transfer *t)
 {
     int64_t stride = t->addresses.stride;
     if (t->addresses.index || kind_of(t->addresses.base) == LLVMVectorTypeKind || stride % t->size ||
-        LLVMSizeOfTypeInBits(ir.layout, t->type) != 8 * (uint64_t)t->size || (t->count * t->size == 16 && !t->mask))
+        LLVMSizeOfTypeInBits(ir.layout, t->type) != 8 * (uint64_t)t->size ||
+        (t->count * t->size == 16 && !t->mask && !t->is_bundle))
         return false;
     stride /= t->size;
     return stride == t->count || (stride == -1 && t->count == 1) ||
-           (t->loads && stride > t->count && stride <= WIDEST_GAP);
+           (t->loads && !t->is_bundle && stride > t->count && stride <= WIDEST_GAP);
 }
 
 static void move_dense(struct transfer *t)
@@ -89,8 +76,8 @@ static void move_dense(struct transfer *t)
     if (mask && step != 1)
         mask = build_shuffle(mask, LLVMConstNull(LLVMTypeOf(mask)), owners, length);
     if (!t->loads) {
-        LLVMValueRef data = concatenate(t->vectors, t->count);
-        data = step == 1 ? data : build_shuffle(data, NULL, sources, length);
+        LLVMValueRef data = build_concatenation(t->vectors, t->count);
+        data = step == 1 || t->is_bundle ? data : build_shuffle(data, NULL, sources, length);
         if (mask)
             call_masked(t, "llvm.masked.store", type, data, start, mask);
         else if (t->streams && size_of(type) % (ir.unit->cpu.vector_bits / 8) == 0)
@@ -103,7 +90,7 @@ static void move_dense(struct transfer *t)
         mask ? call_masked(t, "llvm.masked.load", type, NULL, start, mask) : finish_access(t, build_load(type, start));
     for (unsigned element = 0; element < t->count; element++) {
         for (unsigned lane = 0; lane < lanes; lane++)
-            sources[lane] = first + (int)lane * step + (int)element;
+            sources[lane] = t->is_bundle ? (int)(element * lanes + lane) : first + (int)lane * step + (int)element;
         t->vectors[element] = step == 1 ? data : build_shuffle(data, NULL, sources, lanes);
     }
 }
@@ -142,15 +129,33 @@ static void move_rows(struct transfer *t)
             for (unsigned square = 0; square < squares; square++)
                 rows[square] =
                     finish_access(t, build_load(LLVMVectorType(t->type, t->count), addresses[square * t->count + i]));
-            t->vectors[i] = concatenate(rows, squares);
+            t->vectors[i] = build_concatenation(rows, squares);
         }
     }
     transpose(t);
-    for (unsigned lane = 0; !t->loads && lane < t->w->tile.lanes; lane++) {
-        int first = (int)(lane - lane % t->count), indices[] = {first, first + 1, first + 2, first + 3};
-        finish_access(
-            t, build_store(build_shuffle(t->vectors[lane % t->count], NULL, indices, t->count), addresses[lane]));
-    }
+    for (unsigned lane = 0; !t->loads && lane < t->w->tile.lanes; lane++)
+        finish_access(t, build_store(build_slice(t->vectors[lane % t->count], lane - lane % t->count, t->count),
+                                     addresses[lane]));
+}
+
+static void cut_bundle(struct transfer *t, LLVMValueRef whole)
+{
+    for (unsigned i = 0; i < t->count; i++)
+        t->vectors[i] = build_slice(whole, i * t->w->tile.lanes, t->w->tile.lanes);
+}
+
+static void move_items(struct transfer *t)
+{
+    unsigned lanes = t->w->tile.lanes;
+    LLVMValueRef *addresses = build_lane_addresses(t->w, t->addresses, t->mask),
+                 *items = TEMPORARY(LLVMValueRef, lanes);
+    LLVMValueRef whole = t->loads ? NULL : build_concatenation(t->vectors, t->count);
+    for (unsigned lane = 0; lane < lanes; lane++)
+        items[lane] =
+            finish_access(t, t->loads ? build_load(LLVMVectorType(t->type, t->count), addresses[lane])
+                                      : build_store(build_slice(whole, lane * t->count, t->count), addresses[lane]));
+    if (t->loads)
+        cut_bundle(t, build_concatenation(items, lanes));
 }
 
 static bool prefers_gather(const struct transfer *t)
@@ -167,7 +172,9 @@ static void move_scattered(struct transfer *t)
 {
     struct weft_widener *w = t->w;
     LLVMTypeRef type = wide_type(w, t->type);
-    if (t->count > 1 && t->count * t->size == 16) {
+    if (t->is_bundle) {
+        move_items(t);
+    } else if (t->count > 1 && t->count * t->size == 16) {
         move_rows(t);
     } else if (prefers_gather(t)) {
         LLVMValueRef mask = t->mask ? t->mask : LLVMConstAllOnes(wide_type(w, ir.i1));
@@ -223,19 +230,44 @@ static void merge_transfers(struct transfer *t, const struct transfer *other, LL
         t->vectors[i] = build_phi(other->vectors[i], other_end, t->vectors[i], end);
 }
 
+static void load_if_any(struct transfer *t)
+{
+    struct transfer none = *t;
+    for (unsigned i = 0; i < t->count; i++)
+        none.vectors[i] = LLVMConstNull(wide_type(t->w, t->type));
+    LLVMBasicBlockRef before = current_block(), some = new_block(""), after = new_block("");
+    LLVMBuildCondBr(ir.builder, build_any(&t->mask, 1), some, after);
+    build_at_end(some);
+    move_scattered(t);
+    merge_transfers(t, &none, before, after);
+}
+
+/* Idle lanes can be read too if they lie in the same page as an active one. */
+static LLVMValueRef build_whole_test(const struct transfer *t)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    LLVMValueRef all = build_all(&t->mask, 1);
+    if (!t->loads || t->addresses.stride < 0)
+        return all;
+    LLVMValueRef start = LLVMBuildFreeze(ir.builder, LLVMBuildPtrToInt(ir.builder, t->addresses.base, ir.i64, ""), "");
+    LLVMValueRef fits = build_compare(LLVMIntSLE, build_binary(LLVMAnd, start, constant(ir.i64, SMALLEST_PAGE - 1)),
+                                      constant(ir.i64, SMALLEST_PAGE - t->addresses.stride * t->w->tile.lanes));
+    return build_binary(LLVMOr, all, build_binary(LLVMAnd, build_any(&t->mask, 1), fits));
+}
+
 /* Masked stores are slow before AVX-512, and small elements have no masked accesses at all. */
 static void move_with_test(struct transfer *t)
 {
     struct transfer whole = *t;
     LLVMBasicBlockRef all = new_block(""), some = new_block(""), after = new_block("");
-    LLVMBuildCondBr(ir.builder, build_all(&t->mask, 1), all, some);
+    LLVMBuildCondBr(ir.builder, build_whole_test(t), all, some);
     build_at_end(all);
     whole.mask = NULL;
     (is_dense(&whole) ? move_dense : move_scattered)(&whole);
     all = current_block();
     LLVMBuildBr(ir.builder, after);
     build_at_end(some);
-    move_partly(t);
+    (has_masked_form(t) || !t->loads ? move_partly : load_if_any)(t);
     merge_transfers(t, &whole, all, after);
 }
 
@@ -383,6 +415,8 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
     t.size = (int64_t)size_of(t.type);
     t.streams = !t.loads && should_stream(w->shapes, access, t.size * t.count);
     t.may_rise_evenly = effort() == WEFT_EFFORT_FULL && may_rise_evenly(w->shapes, accessed_pointer(access));
+    const struct weft_bundle *bundle = weft_map_get(&w->bundles, access);
+    t.is_bundle = bundle;
     struct weft_wide *results[MAX_RUN];
     bool by_row = false, is_one_address = is_uniform_in_row(shape_of(w->shapes, accessed_pointer(access)));
     for (unsigned i = 0; i < run->count; i++) {
@@ -395,7 +429,9 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
                                                                      : read_addresses(w, access, copy);
         t.addresses.base = build_constant_offset(t.addresses.base, -t.size * run->leader);
         t.mask = mask_of(w, copy, by_row);
-        for (unsigned i = 0; !t.loads && i < run->count; i++)
+        if (bundle && !t.loads)
+            cut_bundle(&t, bundle_input(w, bundle, 0, copy));
+        for (unsigned i = 0; !bundle && !t.loads && i < run->count; i++)
             t.vectors[i] =
                 LLVMBuildBitCast(ir.builder, vector_of(w, operand(run->members[i], 0), copy), wide_type(w, t.type), "");
         if (w->remarks && !copy && !is_one_address)
@@ -407,16 +443,20 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
             move_exchanged(&t, gap);
         else if (is_one_address && !t.loads)
             store_last(&t);
-        else if (t.count == 2 && t.size == 4 && !is_dense(&t))
+        else if (!bundle && t.count == 2 && t.size == 4 && !is_dense(&t))
             move_pairs(&t);
-        else if (t.count > 1 && t.count != 3 && t.size < 4)
+        else if (!bundle && t.count > 1 && t.count != 3 && t.size < 4)
             move_packed(&t);
         else
             move_hopefully(&t);
-        for (unsigned i = 0; t.loads && i < run->count; i++)
+        if (bundle && t.loads)
+            bundle_vectors(w, bundle)[copy] = build_concatenation(t.vectors, t.count);
+        for (unsigned i = 0; !bundle && t.loads && i < run->count; i++)
             results[i]->vectors[copy] =
                 LLVMBuildBitCast(ir.builder, t.vectors[i], wide_type(w, LLVMTypeOf(run->members[i])), "");
     }
+    if (bundle)
+        release_members(w, bundle);
 }
 
 void widen_access(struct weft_widener *w, LLVMValueRef instruction)

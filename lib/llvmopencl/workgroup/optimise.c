@@ -63,13 +63,16 @@ static bool optimise_callees(void)
     return true;
 }
 
+bool unroll_work_item(void)
+{
+    return run(ROTATE "," SIMPLIFY ",early-cse") && (effort() != WEFT_EFFORT_FULL || unroll_loops());
+}
+
 bool optimise_work_item(void)
 {
-    if (!run(ROTATE "," SIMPLIFY ",early-cse"))
-        return false;
-    return effort() != WEFT_EFFORT_FULL || (optimise_callees() && unroll_loops() &&
+    return effort() != WEFT_EFFORT_FULL || (optimise_callees() &&
                                             run("early-cse<memssa>," COMBINE ",correlated-propagation," SIMPLIFY
-                                                "," HOIST ",gvn<no-pre>,dse,adce," SIMPLIFY) &&
+                                                "," HOIST ",gvn<no-pre>,correlated-propagation,dse,adce," SIMPLIFY) &&
                                             dissolve_arrays());
 }
 

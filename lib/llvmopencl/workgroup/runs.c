@@ -145,13 +145,24 @@ static bool may_join_run(const struct weft_shapes *shapes, LLVMValueRef instruct
            (shape.is_varying || (uint64_t)llabs(shape.stride) > size_of(type));
 }
 
+static bool is_same_sum(const struct sum *a, const struct sum *b)
+{
+    unsigned matched = 0; /* A bit for each term of b. */
+    for (unsigned i = 0; i < a->count; i++)
+        for (unsigned j = 0; j < b->count; j++)
+            if (!(matched >> j & 1) && !memcmp(&a->terms[i], &b->terms[j], sizeof *a->terms)) {
+                matched |= 1U << j;
+                break;
+            }
+    return a->count == b->count && matched == (1U << b->count) - 1;
+}
+
 static bool accepts(const struct family *family, LLVMValueRef access, const struct reader *address)
 {
     LLVMValueRef model = family->members[0].access;
     int64_t size = (int64_t)size_of(accessed_type(model));
     if (family->count == MAX_FAMILY || opcode_of(model) != opcode_of(access) ||
-        size != (int64_t)size_of(accessed_type(access)) ||
-        memcmp(&family->sum, &address->sum, sizeof address->sum) != 0)
+        size != (int64_t)size_of(accessed_type(access)) || !is_same_sum(&family->sum, &address->sum))
         return false;
     for (unsigned i = 0; i < family->count; i++)
         if (family->members[i].offset - address->offset + size - 1 < 2 * (uint64_t)size - 1)

@@ -70,12 +70,15 @@ struct weft_narrow_index read_narrow_index(LLVMValueRef index)
                                                                                                               : whole;
 }
 
-bool is_strided_in_bounds(const struct weft_shapes *shapes, LLVMValueRef gep, LLVMValueRef index)
+bool stays_in_small_buffer(LLVMValueRef gep)
 {
-    if (!LLVMIsInBounds(gep) || (!is_assumed(WEFT_ASSUME_SMALL_BUFFERS) && space_of(gep) != WEFT_SPACE_LOCAL))
-        return false;
+    return LLVMIsInBounds(gep) && (is_assumed(WEFT_ASSUME_SMALL_BUFFERS) || space_of(gep) == WEFT_SPACE_LOCAL);
+}
+
+static bool is_strided_in_bounds(const struct weft_shapes *shapes, LLVMValueRef gep, LLVMValueRef index)
+{
     LLVMValueRef narrow = read_narrow_index(index).value;
-    return bits_of(narrow) == 32 && is_strided(shape_of(shapes, narrow));
+    return stays_in_small_buffer(gep) && bits_of(narrow) == 32 && is_strided(shape_of(shapes, narrow));
 }
 
 static uint64_t span_of(const struct rule *rule, struct weft_shape shape)
@@ -273,6 +276,19 @@ static unsigned uniform_zero_bits(const struct rule *rule)
     }
 }
 
+/* Whether the instruction divides the row's id by a multiple of the tile's rows. */
+static bool merges_rows(const struct weft_shapes *shapes, LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = opcode_of(instruction);
+    bool shifts = opcode == LLVMLShr || opcode == LLVMAShr;
+    int64_t amount;
+    if ((!shifts && opcode != LLVMUDiv && opcode != LLVMSDiv) || shapes->spans_group ||
+        operand(instruction, 0) != row_id_of(shapes) || !is_constant_int(operand(instruction, 1), &amount))
+        return false;
+    unsigned rows = shapes->tile.rows;
+    return tile_alignment(shapes->tile, 1) == rows && (shifts ? amount >= __builtin_ctz(rows) : amount % rows == 0);
+}
+
 struct weft_shape infer_shape(const struct weft_shapes *shapes, LLVMValueRef instruction, bool may_guess)
 {
     struct rule rule = {shapes, instruction, UNIFORM, UNIFORM, may_guess};
@@ -299,6 +315,6 @@ struct weft_shape infer_shape(const struct weft_shapes *shapes, LLVMValueRef ins
         shape = infer_address(&rule);
     else
         shape = any_varying ? VARYING : infer_strided(&rule);
-    shape.by_row = by_row;
+    shape.by_row = by_row && !merges_rows(shapes, instruction);
     return shape;
 }

@@ -3,6 +3,7 @@
 #include "llvmopencl/workgroup/shapes.h"
 
 #include "llvmopencl/workgroup/kernel.h"
+#include "llvmopencl/workgroup/samples.h"
 
 struct weft_shape shape_of(const struct weft_shapes *shapes, LLVMValueRef value)
 {
@@ -12,6 +13,11 @@ struct weft_shape shape_of(const struct weft_shapes *shapes, LLVMValueRef value)
     int64_t known = 1;
     is_constant_int(value, &known);
     return (struct weft_shape){.is_exact = true, .zero_bits = known ? __builtin_ctzll(known) : 63};
+}
+
+LLVMValueRef row_id_of(const struct weft_shapes *shapes)
+{
+    return LLVMGetParam(LLVMGetBasicBlockParent(shapes->flow->blocks[0]->ref), PARAMETER_ID + 1);
 }
 
 static struct weft_shape join(struct weft_shape a, struct weft_shape b)
@@ -137,7 +143,8 @@ static bool visit_block(struct weft_shapes *shapes, struct weft_block *block)
     FOR_EACH_INSTRUCTION (instruction, block->ref) {
         if (LLVMIsATerminatorInst(instruction))
             break;
-        bool may_guess = shapes->tile.may_guess && !follows_effect && weft_map_get(&shapes->steering, instruction);
+        bool may_guess = shapes->tile.may_guess && (!follows_effect || shapes->is_hopeful) &&
+                         weft_map_get(&shapes->steering, instruction);
         struct weft_shape shape = LLVMIsAPHINode(instruction) ? infer_phi(shapes, instruction, turn)
                                                               : infer_shape(shapes, instruction, may_guess);
         changed |= update_shape(shapes, instruction, shape);
@@ -171,11 +178,19 @@ static bool is_bound_to_split(const struct weft_shapes *trial, LLVMValueRef valu
     return false;
 }
 
+static bool is_often_wrong(struct weft_samples *samples, LLVMValueRef value)
+{
+    uint64_t failures = 0;
+    return shape_of(samples->shapes, value).is_guess && sample_guess(samples, value, &failures) &&
+           share_of_samples(failures) > (samples->shapes->tile.is_wary ? 0.05 : 0.6);
+}
+
 /* Guesses pay only for the values that addresses and branches depend on, and, once a `trial` shows it, only where the
  * address or branch comes out the better for them. */
 static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef function, const struct weft_shapes *trial)
 {
     struct weft_list values = {0};
+    struct weft_samples samples = {.shapes = trial};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
         if (accessed_pointer(instruction))
             weft_list_add(&values, accessed_pointer(instruction));
@@ -183,7 +198,8 @@ static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef functi
             weft_list_add(&values, LLVMGetCondition(instruction));
     FOR_EACH (LLVMValueRef, value, values) {
         if (!LLVMIsAInstruction(value) ||
-            (trial && (shape_of(trial, value).is_varying || is_bound_to_split(trial, value))) ||
+            (trial && (shape_of(trial, value).is_varying || is_bound_to_split(trial, value) ||
+                       is_often_wrong(&samples, value))) ||
             !weft_map_mark(&shapes->steering, value))
             continue;
         bool stays_in_bounds =
@@ -198,20 +214,28 @@ static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef functi
     }
 }
 
+unsigned tile_alignment(struct weft_tile tile, unsigned id)
+{
+    /* Groups that are packed together start anywhere. */
+    if (get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && !are_boxes_tiled())
+        return 1;
+    unsigned bits = (id ? tile.rows : tile_width(tile)) | (tile.overlaps ? tiled_extent(id) : 0);
+    return bits & -bits;
+}
+
 static void shape_parameters(struct weft_shapes *shapes, LLVMValueRef function)
 {
     unsigned width = tile_width(shapes->tile);
     bool has_rows = shapes->tile.rows > 1;
     struct weft_shape along = {.is_exact = true, .stride = width > 1}, across = {.is_exact = true, .by_row = has_rows};
-    /* Groups that are packed together start anywhere. */
-    bool is_packed = get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && get_fact(FACT_NEEDS_GROUPS);
-    if (!is_packed && !shapes->spans_group)
-        along.zero_bits = __builtin_ctz(width);
+    if (!shapes->spans_group)
+        along.zero_bits = __builtin_ctz(tile_alignment(shapes->tile, 0));
     update_shape(shapes, LLVMGetParam(function, PARAMETER_ID), along);
     update_shape(shapes, LLVMGetParam(function, PARAMETER_ID + 1), across);
     if (shapes->spans_group)
         update_shape(shapes, LLVMGetParam(function, PARAMETER_ID + 2), across);
     along.by_row = has_rows;
+    along.zero_bits = shapes->spans_group ? 0 : __builtin_ctz(width);
     update_shape(shapes, LLVMGetParam(function, PARAMETER_SLOT), along);
 }
 
@@ -235,6 +259,13 @@ struct weft_shapes *find_shapes(LLVMValueRef function, struct weft_flow *flow, s
 {
     struct weft_shapes start = {.flow = flow, .tile = tile}, *trial = analyse(function, start, NULL);
     return trial->has_guesses ? analyse(function, start, trial) : trial;
+}
+
+struct weft_shapes *find_hoped_shapes(LLVMValueRef function, struct weft_flow *flow, struct weft_tile tile)
+{
+    tile.may_guess = true;
+    struct weft_shapes start = {.flow = flow, .tile = tile, .is_hopeful = true};
+    return analyse(function, start, analyse(function, start, NULL));
 }
 
 struct weft_shapes *find_group_shapes(LLVMValueRef function, struct weft_flow *flow)

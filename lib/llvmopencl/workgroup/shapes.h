@@ -10,12 +10,17 @@ struct weft_tile {
      * and leave the tile to other code if it is wrong. */
     bool may_guess;
     bool is_whole; /* Every work-item is there at the start. Other code takes the tiles at the edges. */
+    bool overlaps; /* Except that a tile at an edge moves back to fit, and so runs some work-items again. */
+    bool is_wary;  /* It makes no guess that is known to be wrong often. */
 };
 
 static inline unsigned tile_width(struct weft_tile tile)
 {
     return tile.lanes * tile.parts;
 }
+
+/* A power of two that divides a tile's first value of id parameter 0 or 1. */
+unsigned tile_alignment(struct weft_tile tile, unsigned id);
 
 struct weft_shape {
     bool is_varying;   /* Otherwise each work-item of a row holds its left neighbour's value plus `stride`. */
@@ -54,6 +59,7 @@ struct weft_turn {
 struct weft_shapes {
     struct weft_flow *flow;
     struct weft_tile tile;
+    bool is_hopeful;         /* It guesses even after side effects. */
     bool spans_group;        /* The tile stands for a whole group, so the third id varies too. */
     struct weft_turn *turns; /* By block index. */
     bool has_guesses;
@@ -61,8 +67,12 @@ struct weft_shapes {
 };
 
 struct weft_shapes *find_shapes(LLVMValueRef function, struct weft_flow *flow, struct weft_tile tile);
+/* As if every guess could be tested in time. */
+struct weft_shapes *find_hoped_shapes(LLVMValueRef function, struct weft_flow *flow, struct weft_tile tile);
 struct weft_shapes *find_group_shapes(LLVMValueRef function, struct weft_flow *flow);
 struct weft_shape shape_of(const struct weft_shapes *shapes, LLVMValueRef value);
+
+LLVMValueRef row_id_of(const struct weft_shapes *shapes);
 
 /* The block that runs next, once work-items have set off for `targets` with others at `waiting`. */
 struct weft_block *next_turn(const struct weft_list *waiting, struct weft_block *const *targets, unsigned count);
@@ -84,6 +94,5 @@ struct weft_narrow_index {
     int64_t scale, offset;
 };
 struct weft_narrow_index read_narrow_index(LLVMValueRef index);
-/* In a small buffer, a 32-bit index cannot wrap between two work-items that both stay in bounds. Returns whether the
- * index of `gep` is strided for that reason. */
-bool is_strided_in_bounds(const struct weft_shapes *shapes, LLVMValueRef gep, LLVMValueRef index);
+/* In a small buffer, a 32-bit index cannot wrap between two work-items that both stay in bounds. */
+bool stays_in_small_buffer(LLVMValueRef gep);

@@ -34,32 +34,6 @@ static struct ends read_ends(const struct row *row, LLVMValueRef value)
     return ends;
 }
 
-static LLVMValueRef build_address(const struct row *row)
-{
-    struct weft_term *terms;
-    int64_t offset = 0;
-    unsigned count = read_terms(row->instruction, &terms, &offset);
-    LLVMValueRef address = base_of(row->w, operand(row->instruction, 0), row->number);
-    for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef index = terms[i].index;
-        int64_t scale = terms[i].scale;
-        bool must_cut = false;
-        if (is_strided_in_bounds(row->w->shapes, row->instruction, index)) {
-            struct weft_narrow_index narrow = read_narrow_index(index);
-            offset += narrow.offset * scale;
-            scale *= narrow.scale;
-            index = narrow.value;
-            must_cut = !shape_of(row->w->shapes, index).is_exact;
-        }
-        index = long_base_of(row->w, index, row->number);
-        /* Signed, because an idle first lane may lie below zero. */
-        if (must_cut)
-            index = build_resize(build_resize(index, ir.i32, true), ir.i64, true);
-        address = build_offset(address, build_binary(LLVMMul, index, constant(ir.i64, scale)));
-    }
-    return build_constant_offset(address, offset);
-}
-
 static LLVMValueRef build_choice(const struct row *row)
 {
     struct weft_widener *w = row->w;
@@ -163,7 +137,7 @@ static LLVMValueRef build_base(const struct row *row)
     case LLVMFreeze: return LLVMBuildFreeze(ir.builder, base_of(row->w, input, row->number), "");
     case LLVMAddrSpaceCast:
         return LLVMBuildAddrSpaceCast(ir.builder, base_of(row->w, input, row->number), LLVMTypeOf(instruction), "");
-    case LLVMGetElementPtr: return build_address(row);
+    case LLVMGetElementPtr: return build_row_address(row->w, instruction, row->number);
     case LLVMSelect: return build_choice(row);
     default: return build_mixed(row);
     }

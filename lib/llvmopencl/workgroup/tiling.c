@@ -1,6 +1,7 @@
 #include "llvmopencl/workgroup/tiling.h"
 
 #include "llvmopencl/workgroup/kernel.h"
+#include "llvmopencl/workgroup/samples.h"
 
 #include <math.h>
 
@@ -13,19 +14,13 @@ static const double WORTHWHILE = 0.95;
 /* Scalar code that is chosen by mistake loses more than vector code does. */
 static const double SCALAR_DOUBT = 1.2;
 
-/* How many values id parameter `id` takes, or 0 if that is not known. */
-static unsigned extent_of(unsigned id)
-{
-    return get_fact(FACT_ID_SPACE) == IDS_IN_RANGE ? ir.unit->spec.global_size[dimension_of(id)] : known_extent(id);
-}
-
 struct weft_tile single_vector(void)
 {
     unsigned lanes = ir.unit->cpu.vector_bits / 32;
-    while (lanes > 1 && extent_of(0) && lanes / 2 >= extent_of(0))
+    while (lanes > 1 && tiled_extent(0) && lanes / 2 >= tiled_extent(0))
         lanes /= 2;
-    return (struct weft_tile){get_fact(FACT_SUB_GROUP_SIZE) ? get_fact(FACT_SUB_GROUP_SIZE) : lanes, 1, 1, false,
-                              false};
+    return (struct weft_tile){get_fact(FACT_SUB_GROUP_SIZE) ? get_fact(FACT_SUB_GROUP_SIZE) : lanes, .parts = 1,
+                              .rows = 1};
 }
 
 /* The share of work-items that whole tiles cover. */
@@ -34,7 +29,7 @@ static double coverage(struct weft_tile tile, bool uses_rows)
     unsigned sizes[] = {tile_width(tile), tile.rows};
     double share = 1;
     for (unsigned id = 0; id < 2; id++) {
-        unsigned extent = extent_of(id);
+        unsigned extent = tiled_extent(id);
         share *= extent ? (double)(extent - extent % sizes[id]) / extent : id && tile.rows > 1 && !uses_rows ? 0 : 1;
     }
     return share;
@@ -48,23 +43,25 @@ static bool depends_on_group(LLVMValueRef value, LLVMValueRef region, unsigned d
     return value == LLVMGetParam(region, PARAMETER_GROUP + dimension_of(0));
 }
 
-/* A guess about a comparison is taken to fail once in each row: of the group, or of the whole range. */
+/* A guess about a comparison that cannot be sampled is taken to fail once in each row: of the group, or of the whole
+ * range. */
 static double share_of_wrong_guesses(const struct weft_shapes *shapes, LLVMValueRef region)
 {
     enum { SEARCH_DEPTH = 4, MOST_BORDERS = 2 };
     double total = 0, worst = 0;
+    struct weft_samples samples = {.shapes = shapes};
+    uint64_t failures = 0;
     FOR_EACH_INSTRUCTION_IN (instruction, region) {
-        if (!shape_of(shapes, instruction).is_guess ||
+        if (!shape_of(shapes, instruction).is_guess || sample_guess(&samples, instruction, &failures) ||
             (opcode_of(instruction) != LLVMICmp && !extremum_predicate(instruction)))
             continue;
-        unsigned extent = depends_on_group(instruction, region, SEARCH_DEPTH)
-                              ? ir.unit->spec.global_size[dimension_of(0)]
-                              : extent_of(0);
+        unsigned extent =
+            depends_on_group(instruction, region, SEARCH_DEPTH) ? range_extent(dimension_of(0)) : tiled_extent(0);
         double share = extent ? (double)tile_width(shapes->tile) / extent : 0;
         total += share;
         worst = fmax(worst, share);
     }
-    return fmin(1, fmin(total, MOST_BORDERS * worst));
+    return fmin(1, fmin(total, MOST_BORDERS * worst) + share_of_samples(failures));
 }
 
 static bool has_small_elements(LLVMValueRef region)
@@ -80,24 +77,48 @@ struct search {
     struct weft_flow *flow;
     struct weft_tile best;
     double best_time, fallback_time;
+    bool is_repeatable;
 };
+
+/* The work that tiles do if those at the edges overlap their neighbours, as a multiple of what is needed. */
+static double work_with_overlap(struct weft_tile tile)
+{
+    return (double)round_up(tiled_extent(0), tile_width(tile)) / tiled_extent(0) *
+           (double)round_up(tiled_extent(1), tile.rows) / tiled_extent(1);
+}
 
 static void consider(struct search *search, struct weft_tile tile)
 {
-    double share = coverage(tile, LLVMGetFirstUse(LLVMGetParam(search->region, PARAMETER_ID + 1)));
+    double share = coverage(tile, LLVMGetFirstUse(LLVMGetParam(search->region, PARAMETER_ID + 1))), work = 1;
     if (share < 0.5)
         return;
+    tile.overlaps = share < 0.97 && search->is_repeatable && tiled_extent(0) && tiled_extent(1);
+    if (tile.overlaps) {
+        work = work_with_overlap(tile);
+        share = 1;
+    }
     const struct weft_shapes *shapes = find_shapes(search->region, search->flow, tile);
     double wrong = share_of_wrong_guesses(shapes, search->region), time = estimate_time(shapes);
     if (tile.lanes == 1)
         time *= SCALAR_DOUBT;
-    time = share * (1 - wrong / 2) * time + (1 - share * (1 - wrong)) * search->fallback_time;
+    time = work * (share * (1 - wrong / 2) * time + (1 - share * (1 - wrong)) * search->fallback_time);
     if (time < WORTHWHILE * search->best_time) {
         search->best = tile;
         search->best_time = time;
     }
-    if (wrong > 0.1)
-        consider(search, (struct weft_tile){tile.lanes, tile.parts, tile.rows, false, true});
+    if (wrong > 0.1) {
+        tile.may_guess = !tile.is_wary;
+        tile.is_wary = true;
+        consider(search, tile);
+    }
+}
+
+static bool is_repeatable(LLVMValueRef region)
+{
+    FOR_EACH_INSTRUCTION_IN (instruction, region)
+        if (!LLVMIsATerminatorInst(instruction) && has_side_effect(instruction))
+            return false;
+    return get_fact(FACT_ID_SPACE) != IDS_IN_RANGE || are_boxes_tiled();
 }
 
 struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
@@ -110,11 +131,12 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
     if (effort() == WEFT_EFFORT_QUICK || single.lanes == 1 || count_instructions(region) > MAX_WIDENED_SIZE / 2)
         return single;
 
+    make_guesses_early(region, flow);
     double single_time = estimate_time(find_shapes(region, flow, single));
-    struct search search = {region, flow, single, single_time / WORTHWHILE / WORTHWHILE, single_time};
+    struct search search = {
+        region, flow, single, single_time / WORTHWHILE / WORTHWHILE, single_time, is_repeatable(region)};
     unsigned most_items = get_fact(FACT_TILE_LIMIT) ? get_fact(FACT_TILE_LIMIT) : MAX_TILE;
-    const uint32_t *range = ir.unit->spec.global_size;
-    double items = (double)range[0] * range[1] * range[2];
+    double items = (double)range_extent(0) * range_extent(1) * range_extent(2);
     if (items && get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && !get_fact(FACT_COST))
         most_items = fmin(most_items, fmax(single.lanes, items / FEWEST_TILES));
     unsigned most_vectors = MAX_WIDENED_SIZE / count_instructions(region);
@@ -123,44 +145,8 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
         for (unsigned rows = 1; rows <= vectors && rows <= 8; rows *= 2)
             for (unsigned i = 0; i < sizeof widths / sizeof *widths; i++)
                 if (widths[i] >= 4 && widths[i] * vectors <= most_items && vectors / rows <= 8)
-                    consider(&search, (struct weft_tile){widths[i], vectors / rows, rows, true, true});
+                    consider(&search,
+                             (struct weft_tile){widths[i], vectors / rows, rows, .may_guess = true, .is_whole = true});
     consider(&search, scalar);
     return search.best;
-}
-
-static void swap_ids(LLVMValueRef kernel)
-{
-    LLVMValueRef first = LLVMGetParam(kernel, PARAMETER_ID), second = LLVMGetParam(kernel, PARAMETER_ID + 1);
-    build_at_start(kernel);
-    LLVMValueRef holder = LLVMBuildFreeze(ir.builder, LLVMGetPoison(index_type()), "");
-    LLVMReplaceAllUsesWith(first, holder);
-    LLVMReplaceAllUsesWith(second, first);
-    replace_instruction(holder, second);
-    set_fact(FACT_TRANSPOSED, !get_fact(FACT_TRANSPOSED));
-}
-
-static double time_as_oriented(LLVMValueRef kernel, struct weft_flow *flow)
-{
-    struct weft_tile tile = single_vector();
-    tile.may_guess = true;
-    return estimate_time(find_shapes(kernel, flow, tile));
-}
-
-/* orient-lanes: runs lanes along dimension 1 where that is the one whose work-items are neighbours in memory. */
-bool orient_lanes(void)
-{
-    LLVMValueRef kernel = kernel_function();
-    for (unsigned id = 0; id < 2; id++)
-        remove_attribute(kernel, PARAMETER_ID + id + 1, "range");
-    if (effort() == WEFT_EFFORT_SCALAR || get_fact(FACT_SUB_GROUP_SIZE) || get_fact(FACT_SERIAL) ||
-        !LLVMGetFirstUse(LLVMGetParam(kernel, PARAMETER_ID + 1)))
-        return true;
-    struct weft_flow *flow = read_flow(kernel);
-    double as_written = time_as_oriented(kernel, flow);
-    swap_ids(kernel);
-    if (time_as_oriented(kernel, flow) > 0.7 * as_written)
-        swap_ids(kernel);
-    else
-        weft_unit_remark(ir.unit, NULL, "vectors run along dimension 1");
-    return true;
 }

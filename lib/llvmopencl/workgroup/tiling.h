@@ -9,3 +9,5 @@ double estimate_time(const struct weft_shapes *shapes);
 struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow);
 /* One vector, for what the chosen tile leaves: edges, and wrong guesses. */
 struct weft_tile single_vector(void);
+/* Moves guesses that come after a side effect to the region's start, where that is possible. */
+void make_guesses_early(LLVMValueRef region, struct weft_flow *flow);

@@ -86,7 +86,8 @@ bool plan_unrolling(bool is_last_round)
         return false;
     unsigned *iterations = TEMPORARY(unsigned, headers.count);
     weft_llvm_count_iterations(kernel, (LLVMBasicBlockRef *)headers.items, iterations, headers.count);
-    struct weft_shapes *shapes = find_shapes(kernel, flow, (struct weft_tile){single_vector().lanes, 1, 1, true, true});
+    struct weft_shapes *shapes =
+        find_shapes(kernel, flow, (struct weft_tile){single_vector().lanes, 1, 1, .may_guess = true, .is_whole = true});
     struct summary *summaries = TEMPORARY(struct summary, flow->count);
     uint64_t total = count_instructions(kernel);
     for (unsigned i = flow->count, loops_left = headers.count; i-- > 0;) {

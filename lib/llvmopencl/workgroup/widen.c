@@ -52,7 +52,7 @@ static void define_parameters(struct weft_widener *w, LLVMValueRef region, const
 
 static bool divides_extent(unsigned size, unsigned id)
 {
-    unsigned extent = get_fact(FACT_NEEDS_GROUPS) ? known_extent(id) : ir.unit->spec.global_size[dimension_of(id)];
+    unsigned extent = are_boxes_tiled() ? tiled_extent(id) : known_extent(id);
     return size == 1 || (extent && extent % size == 0);
 }
 
@@ -77,9 +77,11 @@ static void run_tile(const struct job *job, const LLVMValueRef ids[3])
     struct weft_widener w = {
         .shapes = find_shapes(job->region, job->flow, tile), .tile = tile, .remarks = !job->is_fallback};
     w.runs = find_runs(w.shapes);
+    w.bundles = find_bundles(w.shapes, &w.runs);
     define_parameters(&w, job->region, ids);
     if (!tile.is_whole) {
-        LLVMValueRef mask = divides_extent(tile.lanes, 0) ? NULL : build_tail_mask(&w, ids[0], job->end[0]);
+        LLVMValueRef mask =
+            tile.overlaps || divides_extent(tile.lanes, 0) ? NULL : build_tail_mask(&w, ids[0], job->end[0]);
         w.mask = mask ? &mask : NULL;
         widen_body(&w);
         return;
@@ -87,7 +89,7 @@ static void run_tile(const struct job *job, const LLVMValueRef ids[3])
     w.retreat = new_block("retreat");
     unsigned sizes[] = {tile_width(tile), tile.rows};
     for (unsigned id = 0; id < 2; id++)
-        if (!divides_extent(sizes[id], id))
+        if (!divides_extent(sizes[id], id) && !tile.overlaps)
             test_guess(&w, build_compare(LLVMIntSLE, build_exact_add(ids[id], constant_like(ids[id], sizes[id])),
                                          job->end[id]));
     widen_body(&w);
@@ -114,6 +116,9 @@ static void run_tiles(const struct job *job)
         if (!is_one_step)
             loops[id] = begin_loop(job->first[id], job->end[id], constant(index_type(), steps[id]));
         ids[id] = is_one_step ? job->first[id] : loops[id].index;
+        if (job->tile.overlaps && !divides_extent(steps[id], id))
+            ids[id] =
+                build_simple_intrinsic("llvm.smin", ids[id], constant(index_type(), tiled_extent(id) - steps[id]));
     }
     run_tile(job, ids);
     for (unsigned id = 0; id < 3; id++)
@@ -135,6 +140,7 @@ static LLVMValueRef build_fallback(const struct job *job)
     struct job fallback = {job->region, job->flow, single_vector(), .is_fallback = true};
     if (job->tile.lanes < fallback.tile.lanes)
         fallback.tile.lanes = job->tile.lanes;
+    fallback.tile.overlaps = job->tile.overlaps;
     LLVMValueRef function = declare_like(job->region, "weft.fallback");
     add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
     build_at_start(function);

@@ -72,7 +72,10 @@ static void reset_variables(struct walk *walk, const struct weft_block *block)
     FOR_EACH_PHI (phi, block->ref) {
         struct weft_shape shape = shape_of(walk->w->shapes, phi);
         LLVMTypeRef type = LLVMTypeOf(phi);
-        if (shape.is_varying)
+        const struct weft_bundle *bundle = weft_map_get(&walk->w->bundles, phi);
+        if (bundle)
+            type = LLVMVectorType(type, walk->w->tile.lanes * bundle->count);
+        else if (shape.is_varying)
             type = wide_type(walk->w, type);
         else if (shape.stride && kind_of(phi) == LLVMIntegerTypeKind)
             type = ir.i64;
@@ -83,10 +86,16 @@ static void reset_variables(struct walk *walk, const struct weft_block *block)
 static void read_phi(struct walk *walk, LLVMValueRef phi)
 {
     struct weft_shape shape = shape_of(walk->w->shapes, phi);
+    const struct weft_bundle *bundle = weft_map_get(&walk->w->bundles, phi);
+    if (bundle && phi != bundle->members[0])
+        return;
     struct weft_wide *wide = define_wide(walk->w, phi);
     LLVMValueRef *variables = weft_map_get(&walk->phis, phi);
+    LLVMValueRef *values = bundle ? bundle_vectors(walk->w, bundle) : shape.is_varying ? wide->vectors : wide->bases;
     for (unsigned i = 0; i < variable_count(walk, shape); i++)
-        (shape.is_varying ? wide->vectors : wide->bases)[i] = read_variable(variables[i]);
+        values[i] = read_variable(variables[i]);
+    if (bundle)
+        release_members(walk->w, bundle);
 }
 
 /* The work-items of `mask` take an edge. */
@@ -99,10 +108,19 @@ static void take_edge(struct walk *walk, const struct weft_block *from, const st
     FOR_EACH_PHI (phi, to->ref) {
         struct weft_shape shape = shape_of(w->shapes, phi);
         LLVMValueRef *variables = weft_map_get(&walk->phis, phi), input = incoming_from(phi, from->ref);
-        for (unsigned i = 0; i < variable_count(walk, shape) && !LLVMIsUndef(input); i++) {
-            LLVMValueRef value = shape.is_varying ? vector_of(w, input, i) : base_of(w, input, i);
+        const struct weft_bundle *bundle = weft_map_get(&w->bundles, phi);
+        if (bundle ? phi != bundle->members[0] : LLVMIsUndef(input))
+            continue;
+        unsigned edge = 0;
+        while (bundle && LLVMGetIncomingBlock(phi, edge) != from->ref)
+            edge++;
+        for (unsigned i = 0; i < variable_count(walk, shape); i++) {
+            LLVMValueRef value = bundle             ? bundle_input(w, bundle, edge, i)
+                                 : shape.is_varying ? vector_of(w, input, i)
+                                                    : base_of(w, input, i);
             if (joins_others && mask)
-                value = build_blend(w, mask[i], value, read_variable(variables[i]));
+                value = build_blend(w, bundle ? build_repeats(mask[i], bundle->count) : mask[i], value,
+                                    read_variable(variables[i]));
             build_store(value, variables[i]);
         }
     }

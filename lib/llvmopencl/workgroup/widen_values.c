@@ -73,6 +73,11 @@ bool has_vector_form(LLVMValueRef call)
            (find_intrinsic(call) || starts_with(callee_name(call), "__weft_lanewise_"));
 }
 
+bool has_flag_argument(LLVMValueRef call)
+{
+    return find_intrinsic(call) && find_intrinsic(call)->keeps_second;
+}
+
 static LLVMValueRef declare_lanewise(struct weft_widener *w, LLVMValueRef call, LLVMValueRef *inputs, unsigned count)
 {
     char name[128];
@@ -132,16 +137,11 @@ static LLVMValueRef build_division(struct weft_widener *w, LLVMValueRef division
     return build_binary(LLVMSub, inputs[0], build_binary(LLVMMul, quotient, inputs[1]));
 }
 
-static LLVMValueRef build_vector_operation(struct weft_widener *w, LLVMValueRef instruction, unsigned copy)
+static LLVMValueRef build_operation(struct weft_widener *w, LLVMValueRef instruction, LLVMValueRef *inputs,
+                                    unsigned copy)
 {
     LLVMOpcode opcode = opcode_of(instruction);
-    unsigned count = LLVMGetNumOperands(instruction) - (opcode == LLVMCall), row = copy / w->tile.parts;
-    LLVMValueRef *inputs = TEMPORARY(LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef input = operand(instruction, i);
-        bool may_stay_scalar = opcode == LLVMGetElementPtr && is_uniform_in_row(shape_of(w->shapes, input));
-        inputs[i] = may_stay_scalar ? base_of(w, input, row) : vector_of(w, input, copy);
-    }
+    unsigned count = LLVMGetNumOperands(instruction) - (opcode == LLVMCall);
     if (is_division(instruction))
         return build_division(w, instruction, inputs, copy);
     if (LLVMIsACastInst(instruction))
@@ -169,6 +169,26 @@ static void copy_flags(LLVMValueRef from, LLVMValueRef to)
     /* The conversion of a signed integer is the cheaper one. */
     if (opcode_of(from) == LLVMZExt || opcode_of(from) == LLVMUIToFP)
         LLVMSetNNeg(to, LLVMGetNNeg(from));
+}
+
+LLVMValueRef build_on_vectors(struct weft_widener *w, LLVMValueRef instruction, LLVMValueRef *inputs, unsigned copy)
+{
+    LLVMValueRef result = build_operation(w, instruction, inputs, copy);
+    copy_flags(instruction, result);
+    return result;
+}
+
+static LLVMValueRef build_vector_operation(struct weft_widener *w, LLVMValueRef instruction, unsigned copy)
+{
+    LLVMOpcode opcode = opcode_of(instruction);
+    unsigned count = LLVMGetNumOperands(instruction) - (opcode == LLVMCall), row = copy / w->tile.parts;
+    LLVMValueRef *inputs = TEMPORARY(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef input = operand(instruction, i);
+        bool may_stay_scalar = opcode == LLVMGetElementPtr && is_uniform_in_row(shape_of(w->shapes, input));
+        inputs[i] = may_stay_scalar ? base_of(w, input, row) : vector_of(w, input, copy);
+    }
+    return build_on_vectors(w, instruction, inputs, copy);
 }
 
 static bool has_only_scalar_types(LLVMValueRef instruction)
@@ -230,16 +250,21 @@ void widen_instruction(struct weft_widener *w, LLVMValueRef instruction)
 {
     struct weft_shape shape = shape_of(w->shapes, instruction);
     LLVMOpcode opcode = opcode_of(instruction);
+    const struct weft_bundle *bundle = weft_map_get(&w->bundles, instruction);
     bool is_masked_row_store = opcode == LLVMStore && shape.by_row && w->mask;
     if (is_check(instruction)) {
         widen_check(w, instruction);
     } else if (!shape.is_varying && !is_masked_row_store) {
-        if (has_uniform_operands(w, instruction))
+        if (has_uniform_operands(w, instruction) &&
+            (opcode != LLVMGetElementPtr || kind_of(instruction) != LLVMPointerTypeKind))
             repeat_for_rows(w, instruction, shape.by_row);
         else
             widen_strided(w, instruction);
     } else if (is_widenable_access(instruction) && is_scalar_type(accessed_type(instruction))) {
         widen_access(w, instruction);
+    } else if (bundle) {
+        if (instruction == bundle->last)
+            widen_bundle(w, bundle);
     } else if (is_foldable_atomic(w->shapes, instruction)) {
         widen_atomic(w, instruction);
     } else if (opcode == LLVMAtomicRMW && !w->mask && effort() == WEFT_EFFORT_FULL) {
@@ -258,7 +283,6 @@ void widen_instruction(struct weft_widener *w, LLVMValueRef instruction)
         FOR_EACH_VECTOR (copy, w, shape.by_row) {
             LLVMValueRef result =
                 has_vectors ? build_vector_operation(w, instruction, copy) : build_lane_by_lane(w, instruction, copy);
-            copy_flags(instruction, result);
             /* The shapes may have given up on a value whose operands turned out uniform. */
             wide->vectors[copy] = is_scalar_type(LLVMTypeOf(result)) ? build_splat(w, result) : result;
         }

@@ -1,6 +1,7 @@
 /* Writing a region's code for a whole tile. The result goes wherever the builder stands. */
 #pragma once
 
+#include "llvmopencl/workgroup/bundles.h"
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/shapes.h"
 
@@ -15,9 +16,9 @@ struct weft_widener {
     const struct weft_shapes *shapes;
     struct weft_tile tile;
     struct weft_map values;
-    struct weft_map runs;      /* See find_runs(). */
-    LLVMValueRef *mask;        /* The active work-items, by row and part; NULL if that is all. */
-    LLVMBasicBlockRef retreat; /* Where to go when a guess is wrong. */
+    struct weft_map runs, bundles; /* See find_runs() and find_bundles(). */
+    LLVMValueRef *mask;            /* The active work-items, by row and part; NULL if that is all. */
+    LLVMBasicBlockRef retreat;     /* Where to go when a guess is wrong. */
     bool remarks;
 };
 
@@ -48,6 +49,9 @@ LLVMValueRef build_blend(const struct weft_widener *w, LLVMValueRef mask, LLVMVa
 /* `b` may be NULL. A negative index leaves its element open. */
 LLVMValueRef build_shuffle(LLVMValueRef a, LLVMValueRef b, const int *indices, unsigned count);
 
+LLVMValueRef build_concatenation(const LLVMValueRef *vectors, unsigned count);
+/* Elements `first` and up, as many as `count`. */
+LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count);
 /* Lane n gets lane sources[n] of `vector`. */
 LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector, LLVMValueRef sources);
 
@@ -64,11 +68,29 @@ LLVMValueRef build_for_lane(struct weft_widener *w, LLVMValueRef instruction, un
 /* Runs the instruction once for each active work-item, in order. */
 void repeat_for_lanes(struct weft_widener *w, LLVMValueRef instruction);
 
+/* ---- widen_bundles.c ---- */
+
+/* By row and part. */
+LLVMValueRef *bundle_vectors(struct weft_widener *w, const struct weft_bundle *bundle);
+LLVMValueRef bundle_input(struct weft_widener *w, const struct weft_bundle *bundle, unsigned index, unsigned copy);
+/* Each element `count` times in a row. */
+LLVMValueRef build_repeats(LLVMValueRef vector, unsigned count);
+/* Gives the members vectors of their own, if something needs those. */
+void release_members(struct weft_widener *w, const struct weft_bundle *bundle);
+/* For arithmetic. */
+void widen_bundle(struct weft_widener *w, const struct weft_bundle *bundle);
+
 /* ---- One kind of instruction each ---- */
+
+LLVMValueRef build_on_vectors(struct weft_widener *w, LLVMValueRef instruction, LLVMValueRef *inputs, unsigned copy);
+/* Whether the second argument of a call stays a scalar. */
+bool has_flag_argument(LLVMValueRef call);
 
 void widen_instruction(struct weft_widener *w, LLVMValueRef instruction);
 /* For results that are not varying, from operands that are not all uniform. */
 void widen_strided(struct weft_widener *w, LLVMValueRef instruction);
+/* For a getelementptr that is not varying. */
+LLVMValueRef build_row_address(struct weft_widener *w, LLVMValueRef gep, unsigned row);
 void widen_access(struct weft_widener *w, LLVMValueRef instruction);
 void widen_atomic(struct weft_widener *w, LLVMValueRef instruction);
 /* For a tile in which all are active. */

@@ -61,8 +61,8 @@ static enum weft_id_space choose_id_space(void)
         is_assumed(WEFT_CHECK_RACES))
         return has_short_rows && !is_one_row ? IDS_FLAT : IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
-    bool can_pack_groups =
-        !ir.unit->kernel->uses_sub_groups && size[0] && size[0] < lanes && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS);
+    bool can_pack_groups = !ir.unit->kernel->uses_sub_groups && size[0] && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS) &&
+                           (size[0] < lanes || (range_extent(0) && is_one_row && is_power_of_two(size[0])));
     return sees_groups && !can_pack_groups ? IDS_IN_GROUP : IDS_IN_RANGE;
 }
 
@@ -165,15 +165,6 @@ static LLVMValueRef build_query(LLVMValueRef call)
     if (!strcmp(name, "__weft_sub_group_size"))
         return constant(ir.i32, sub_group_size());
     return NULL;
-}
-
-static void limit_parameter(unsigned index, uint64_t limit)
-{
-    uint64_t zero = 0;
-    LLVMAttributeRef range =
-        LLVMCreateConstantRangeAttribute(ir.unit->context, LLVMGetEnumAttributeKindForName("range", strlen("range")),
-                                         LLVMGetIntTypeWidth(index_type()), &zero, &limit);
-    LLVMAddAttributeAtIndex(kernel_function(), index + 1, range);
 }
 
 static void limit_ids(void)

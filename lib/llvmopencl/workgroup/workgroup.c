@@ -23,10 +23,13 @@ static bool mark_again(void)
     PASS("split-vectors", split_vectors)            \
     PASS("mark-aliases", mark_aliases)              \
     PASS("place-locals", place_local_variables)     \
+    PASS("unroll-item", unroll_work_item)           \
+    PASS("reshape-range", reshape_range)            \
     PASS("optimise-item", optimise_work_item)       \
     PASS("estimate-cost", estimate_cost)            \
     PASS("check-as-optimised", check_as_optimised)  \
     PASS("find-spin-loops", find_spin_loops)        \
+    PASS("narrow-integers", narrow_integers)        \
     PASS("defer-atomics", defer_atomics)            \
     PASS("orient-lanes", orient_lanes)              \
     PASS("pin-lone-items", pin_lone_items)          \
@@ -37,8 +40,10 @@ static bool mark_again(void)
     PASS("widen", widen_regions)                    \
     PASS("finish-checks", finish_checks)            \
     PASS("relax-atomics", relax_atomics)            \
+    PASS("use-tallies", use_tallies)                \
     PASS("add-entry", add_entry)                    \
     PASS("optimise-group", optimise_group)          \
+    PASS("mask-products", mask_products)            \
     PASS("widen-masks", widen_masks)
 
 PASSES(DEFINE_WORKBENCH_PASS)

@@ -1,11 +1,11 @@
 // RUN: compile() { weftc %s --target avx2 --verify --assume all --local-size 16,16 --effort quick "$@"; }
 // RUN: compile --kernel by_column --stop-after orient-lanes | FileCheck %s --check-prefix TURNED
-// RUN: compile --kernel by_row --stop-after orient-lanes | not grep 'weft-transposed"="1"'
+// RUN: compile --kernel by_row --stop-after orient-lanes | not grep 'weft-dimension-0"="1"'
 // RUN: compile --kernel last_only --stop-after pin-lone-items | FileCheck %s --check-prefix PINNED
 // RUN: compile --kernel by_row --stop-after add-entry | FileCheck %s --check-prefix ENTRY
 // RUN: compile --kernel by_row --stop-after optimise-group | FileCheck %s --check-prefix WHOLE
 
-// TURNED: "weft-transposed"="1"
+// TURNED: "weft-dimension-0"="1"
 kernel void by_column(global int *data, int n)
 {
     data[get_global_id(0) * n + get_global_id(1)] += 1;
