@@ -31,6 +31,8 @@ static void choose_elements(struct object *object, enum usage usage)
         type = scalar_of(has(WIDE_TYPES) && chance(30) ? LONG + below(2) : INT + below(2));
     else if (usage == APPROXIMATE)
         type = vector_of(FLOAT, smaller(type.width, 4));
+    else if (usage == INPUT && has(NARROW_TYPES) && chance(35))
+        type = scalar_of(ONE_OF(UCHAR, UCHAR, UCHAR, CHAR));
     /* A store of three components may also write a fourth. */
     if ((type.width == 3 && object->space != PRIVATE) || (object->space == LOCAL && type.width > 4))
         type.width = 2;

@@ -342,6 +342,25 @@ static struct node *reinterpretation(struct type type, enum level level, int dep
     return make(E_BITCAST, type, expression(vector_of(other, width), level, depth), NULL, NULL);
 }
 
+/* As in imaging: ints made from bytes, which may or may not fit in 16 bits. */
+static struct node *pixel_arithmetic(enum level level, int depth)
+{
+    if (depth-- <= 0 || chance(15)) {
+        struct node *value = chance(85) ? any_load(level) : NULL;
+        value = value ? reshaped(scalar_of(value->type.scalar), value) : leaf(int_type, level);
+        return convert(int_type, scalar_size(value->type.scalar) == 1 ? value : convert(scalar_of(UCHAR), value));
+    }
+    struct node *first = pixel_arithmetic(level, depth);
+    switch (below(10)) {
+    case 0: return with_constant(MULTIPLY, first, ONE_OF(2, 3, -2, 29, 77, 128, 129, 150, 257, 258));
+    case 1: return with_constant(ONE_OF(SHIFT_RIGHT, SHIFT_RIGHT, DIVIDE), first, ONE_OF(1, 2, 3, 4, 8, 9, 17));
+    case 2:
+        return operate(CLAMP, first, constant(int_type, ONE_OF(0, -128)), constant(int_type, ONE_OF(255, 127, 40000)));
+    case 3: return convert(int_type, operate(ABS, binary(SUBTRACT, first, pixel_arithmetic(level, depth)), NULL, NULL));
+    default: return binary(ONE_OF(ADD, ADD, ADD, SUBTRACT, MIN, MAX, MULTIPLY), first, pixel_arithmetic(level, depth));
+    }
+}
+
 struct node *expression(struct type type, enum level level, int depth)
 {
     if (depth-- <= 0 || chance(15) || program.node_count > MAX_NODES / 2)
@@ -354,6 +373,8 @@ struct node *expression(struct type type, enum level level, int depth)
     }
     if (chance(10))
         return reshaped(type, chance(75) ? expression(any_type(), level, depth) : condition(level, depth));
+    if (has(NARROW_TYPES) && type.width == 1 && chance(12))
+        return convert(type, pixel_arithmetic(level, 1 + below(3)));
     if (has(BUILT_INS) && chance(6))
         return reinterpretation(type, level, depth);
     if (has(DIVISION) && type.width == 1 && !is_real(type.scalar) && chance(10))
