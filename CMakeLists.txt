@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL runtime for CPUs and NVIDIA GPUs" LANGUAGES C CXX)
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
@@ -6,8 +6,16 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-set(CMAKE_C_STANDARD 17)
-set(CMAKE_CXX_STANDARD 17)
+# Clang builds the sanitizers' and fuzzers' copies.
+foreach(language C CXX)
+    if(CMAKE_${language}_COMPILER_ID STREQUAL GNU AND CMAKE_${language}_COMPILER_VERSION VERSION_LESS 16)
+        message(FATAL_ERROR "Weft needs GCC 16 or later, and ${CMAKE_${language}_COMPILER} is "
+                            "${CMAKE_${language}_COMPILER_VERSION}. Set CC and CXX, and use an empty build folder")
+    endif()
+    set(CMAKE_${language}_STANDARD 23)
+    set(CMAKE_${language}_STANDARD_REQUIRED ON)
+endforeach()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 set(CMAKE_C_VISIBILITY_PRESET hidden)

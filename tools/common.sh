@@ -41,6 +41,7 @@ install_packages() {
 configure() {
     local folder=$1 generator=()
     shift
+    command -v cmake >/dev/null || die "CMake 4.4 or later is needed, and there is no cmake on PATH"
     [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
     cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING "$@"
 }

@@ -24,7 +24,7 @@ struct weft_command {
     struct weft_work work;
 };
 
-/* A zeroed command of `size` bytes, of kind WEFT_WORK_NONE, with one reference and room for `max_accesses`; or NULL. */
+/* A zeroed command of `size` bytes, of kind WEFT_WORK_NONE, with one reference and room for `max_accesses`; or null. */
 void *weft_command_create(cl_command_queue queue, cl_command_type type, size_t size, size_t max_accesses);
 
 /* Appends an access and retains its memory object. */
@@ -40,7 +40,7 @@ static inline struct weft_command *weft_command_retain(struct weft_command *comm
     return command;
 }
 
-/* Accepts NULL. Call it with no lock held. */
+/* Accepts null. Call it with no lock held. */
 void weft_command_release(struct weft_command *command);
 
 /* The same, but the queue keeps the memory for its next command. */

@@ -19,7 +19,7 @@ int weft_context_device_index(cl_context context, cl_device_id device)
 void weft_context_notify(cl_context context, const char *message)
 {
     if (context->notify)
-        context->notify(message, NULL, 0, context->notify_data);
+        context->notify(message, nullptr, 0, context->notify_data);
 }
 
 static void destroy_context(void *object)

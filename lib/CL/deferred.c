@@ -40,14 +40,14 @@ static void *run_calls(void *unused)
 static bool start_thread(void)
 {
     if (!calls.has_thread)
-        calls.has_thread = weft_start_thread("weft-callbacks", 0, run_calls, NULL);
+        calls.has_thread = weft_start_thread("weft-callbacks", 0, run_calls, nullptr);
     return calls.has_thread;
 }
 
 /* Calls that were due belong to the parent. */
 static void reset_in_child(void)
 {
-    calls.first = NULL;
+    calls.first = nullptr;
     calls.has_thread = is_callback_thread;
     calls.returned = calls.posted - is_callback_thread;
 }
@@ -55,7 +55,7 @@ static void reset_in_child(void)
 bool weft_deferred_prepare(void)
 {
     if (!atomic_exchange(&weft_deferred_in_use, true))
-        pthread_atfork(NULL, NULL, reset_in_child);
+        pthread_atfork(nullptr, nullptr, reset_in_child);
     weft_lock(&calls.lock);
     bool started = start_thread();
     weft_unlock(&calls.lock);
@@ -64,7 +64,7 @@ bool weft_deferred_prepare(void)
 
 void weft_defer(struct weft_deferred *call)
 {
-    call->next = NULL;
+    call->next = nullptr;
     weft_lock(&calls.lock);
     *(calls.first ? &calls.last->next : &calls.first) = call;
     calls.last = call;

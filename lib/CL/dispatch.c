@@ -33,12 +33,12 @@ WEFT_CALLS_LOOSELY static uintptr_t call_traced(const char *name, weft_function 
     uint64_t began = weft_now();
     uintptr_t result = ((any_function *)function)(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9], p[10],
                                                   p[11], p[12], p[13], p[14], p[15]);
-    weft_trace_slice(0, "api", name, began, weft_now(), NULL);
+    weft_trace_slice(0, "api", name, began, weft_now(), nullptr);
     return result;
 }
 
 #define ALIAS(name, target)                                                          \
-    __attribute__((cold)) static uintptr_t traced_##name(uintptr_t first, ...)       \
+    [[gnu::cold]] static uintptr_t traced_##name(uintptr_t first, ...)               \
     {                                                                                \
         va_list rest;                                                                \
         va_start(rest, first);                                                       \
@@ -98,7 +98,7 @@ static void *find_function(const char *name, bool only_extensions)
     for (size_t i = 0; name && i < ENTRY_POINT_COUNT; i++)
         if ((entry_points[i].slot == NO_SLOT || !only_extensions) && !strcmp(name, entry_points[i].name))
             return (void *)address_of(&entry_points[i]);
-    return NULL;
+    return nullptr;
 }
 
 WEFT_EXPORT void *clGetExtensionFunctionAddress(const char *name)
@@ -109,12 +109,12 @@ WEFT_EXPORT void *clGetExtensionFunctionAddress(const char *name)
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
 {
-    return platform == &weft_platform ? find_function(name, true) : NULL;
+    return platform == &weft_platform ? find_function(name, true) : nullptr;
 }
 
 WEFT_EXPORT void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char *name)
 {
-    return platform == &weft_platform ? find_function(name, false) : NULL;
+    return platform == &weft_platform ? find_function(name, false) : nullptr;
 }
 
 WEFT_EXPORT cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data)

@@ -69,7 +69,7 @@ static cl_int run_initializer(struct weft_instance *instance, struct weft_stream
     const struct weft_kernel_info *info = weft_find_internal_kernel(&instance->module->info, WEFT_INITIALIZER_KERNEL);
     if (!info)
         return CL_SUCCESS;
-    _Alignas(WEFT_MAX_ALIGNMENT) char no_arguments[WEFT_MAX_ALIGNMENT] = {0};
+    alignas(WEFT_MAX_ALIGNMENT) char no_arguments[WEFT_MAX_ALIGNMENT] = {};
     struct weft_work work = {.kind = WEFT_WORK_KERNEL,
                              .kernel = {.instance = instance,
                                         .info = info,

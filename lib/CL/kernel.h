@@ -16,7 +16,7 @@ struct _cl_kernel {
     cl_context context;
     const struct weft_kernel_info *info; /* Of the first device that has the kernel; arguments agree on all. */
     struct weft_kernel_on_device {
-        struct weft_instance *instance; /* NULL if the program is not built for the device. */
+        struct weft_instance *instance; /* Null if the program is not built for the device. */
         const struct weft_kernel_info *info;
         struct weft_kernel_limits limits;
     } *devices; /* In the context's order. */

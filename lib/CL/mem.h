@@ -78,7 +78,7 @@ cl_int weft_mem_address(cl_mem mem, struct weft_memory *memory, char **address);
  * a command's dependencies are met and before it starts. It blocks while bytes move. */
 cl_int weft_make_coherent(struct weft_memory *memory, const struct weft_access *accesses, size_t count);
 
-/* The buffer with a fixed device address that holds `address` in `memory`, with a new internal reference, or NULL. */
+/* The buffer with a fixed device address that holds `address` in `memory`, with a new internal reference, or null. */
 cl_mem weft_find_addressed_buffer(cl_context context, struct weft_memory *memory, const void *address);
 
 /* The size of the SVM or USM allocation that holds `pointer`, or 0 if there is none. `base` gets its start. */

@@ -151,7 +151,8 @@ cl_int weft_add_destructor_callback(void *handle, enum weft_kind kind, weft_dest
     if (!callback)
         return weft_no_memory();
     struct weft_object *object = handle;
-    *callback = (struct weft_destructor_callback){{destroy_deferred, NULL}, object, function, data, object->callbacks};
+    *callback =
+        (struct weft_destructor_callback){{destroy_deferred, nullptr}, object, function, data, object->callbacks};
     while (!atomic_compare_exchange_weak(&object->callbacks, &callback->older, callback))
         continue;
     return CL_SUCCESS;
@@ -164,7 +165,7 @@ void *weft_created(void *handle, cl_int code, cl_int *error)
     if (code == CL_SUCCESS)
         return handle;
     weft_release(handle);
-    return NULL;
+    return nullptr;
 }
 
 void *weft_duplicate(const void *bytes, size_t size)

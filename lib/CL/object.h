@@ -47,7 +47,7 @@ struct weft_object {
     struct weft_living *living; /* Its entry in the list that WEFT_LOG=objects keeps. */
 };
 
-/* A zeroed object of `size` bytes with one application reference, or NULL. `destroy` ends with free(). To abandon a
+/* A zeroed object of `size` bytes with one application reference, or null. `destroy` ends with free(). To abandon a
  * half-built one, call weft_release(). */
 void *weft_object_create(size_t size, enum weft_kind kind, void (*destroy)(void *object));
 void weft_object_init(struct weft_object *object, enum weft_kind kind, void (*destroy)(void *object));
@@ -57,7 +57,7 @@ static inline bool weft_is(const void *handle, enum weft_kind kind)
     return handle && ((const struct weft_object *)handle)->kind == kind;
 }
 
-/* Internal references. Both accept NULL. Release with no lock held. */
+/* Internal references. Both accept null. Release with no lock held. */
 static inline void *weft_retain(void *handle)
 {
     if (handle)
@@ -88,20 +88,20 @@ static inline cl_uint weft_api_refs(const void *handle)
 
 /* Logs that a handle is not of this kind, and returns the error code for that. */
 #define weft_invalid(kind) weft_invalid_in(__func__, kind)
-__attribute__((cold)) cl_int weft_invalid_in(const char *function, enum weft_kind kind);
+[[gnu::cold]] cl_int weft_invalid_in(const char *function, enum weft_kind kind);
 
 /* The whole of clSetMemObjectDestructorCallback and its like. Callbacks run once, newest first, before `destroy`, and
  * never on a thread that is completing a command. */
 typedef void weft_destructor(void *handle, void *data);
 cl_int weft_add_destructor_callback(void *handle, enum weft_kind kind, weft_destructor *function, void *data);
 
-/* Ends a function that creates an object: stores `code` through `error`, which may be NULL, and returns the object,
- * or on failure releases it and returns NULL. */
+/* Ends a function that creates an object: stores `code` through `error`, which may be null, and returns the object,
+ * or on failure releases it and returns null. */
 void *weft_created(void *handle, cl_int code, cl_int *error);
 
 #define weft_no_memory() weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed")
 
 const char *weft_kind_name(enum weft_kind kind);
 
-/* A copy on the heap, or NULL. */
+/* A copy on the heap, or null. */
 void *weft_duplicate(const void *bytes, size_t size);

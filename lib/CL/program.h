@@ -9,7 +9,7 @@ struct weft_program_build {
     cl_build_status status;
     char *options;
     struct weft_bytes log;
-    struct weft_module *module;     /* From the application's binary or the last build; NULL if that failed. */
+    struct weft_module *module;     /* From the application's binary or the last build; null if that failed. */
     struct weft_instance *instance; /* Set once an executable is built. */
 };
 
@@ -34,14 +34,14 @@ struct _cl_program {
 cl_int weft_program_attach_kernel(cl_program program);
 void weft_program_detach_kernel(cl_program program);
 
-/* Returns NULL unless an executable is built for `device`, or for the device that it was split from. */
+/* Returns null unless an executable is built for `device`, or for the device that it was split from. */
 struct weft_instance *weft_program_instance(cl_program program, cl_device_id device);
 
-/* A program for these devices with nothing in it yet, or NULL. */
+/* A program for these devices with nothing in it yet, or null. */
 cl_program weft_program_create(cl_context context, enum weft_program_origin origin, cl_uint device_count,
                                const cl_device_id *devices);
 
-/* The state for `device`, or for its nearest ancestor that has one, or NULL. */
+/* The state for `device`, or for its nearest ancestor that has one, or null. */
 struct weft_program_build *weft_program_find_build(cl_program program, cl_device_id device);
 
 /* Frees all that a build holds but its device. */

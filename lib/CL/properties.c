@@ -5,7 +5,7 @@ const cl_properties *weft_find_property(const cl_properties *list, cl_properties
     for (; list && *list; list += 2)
         if (*list == name)
             return list + 1;
-    return NULL;
+    return nullptr;
 }
 
 cl_int weft_check_properties(const cl_properties *list, const cl_properties *known, cl_int refusal)

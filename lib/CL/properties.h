@@ -6,7 +6,7 @@
 /* Returns `refusal` if a name is repeated or is not in `known`, which ends with 0. */
 cl_int weft_check_properties(const cl_properties *list, const cl_properties *known, cl_int refusal);
 
-/* The place of the name's value, or NULL. */
+/* The place of the name's value, or null. */
 const cl_properties *weft_find_property(const cl_properties *list, cl_properties name);
 
 static inline cl_properties weft_property(const cl_properties *list, cl_properties name, cl_properties otherwise)

@@ -36,10 +36,10 @@ struct _cl_command_queue {
 #define weft_check_queue(queue) \
     (weft_is(queue, WEFT_QUEUE) && !((queue)->flags & CL_QUEUE_ON_DEVICE) ? CL_SUCCESS : weft_invalid(WEFT_QUEUE))
 
-/* NULL if there is none. The result is not retained. */
+/* Null if there is none. The result is not retained. */
 cl_command_queue weft_default_device_queue(cl_context context, cl_device_id device);
 
-/* Accepts NULL, a user event's queue. */
+/* Accepts null, a user event's queue. */
 static inline void weft_queue_flush(cl_command_queue queue)
 {
     if (queue && queue->device->driver->ops->flush)

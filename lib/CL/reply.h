@@ -12,10 +12,10 @@ struct weft_reply {
 
 cl_int weft_reply_bytes(const struct weft_reply *out, const void *bytes, size_t size);
 
-/* NULL is taken as the empty string. */
+/* Null is taken as the empty string. */
 cl_int weft_reply_string(const struct weft_reply *out, const char *text);
 
-/* Sets the size and checks the capacity, for an answer that the caller writes if out->value is not NULL. */
+/* Sets the size and checks the capacity, for an answer that the caller writes if out->value is not null. */
 cl_int weft_reply_reserve(const struct weft_reply *out, size_t size);
 
 #define WEFT_REPLY(out, type, ...) weft_reply_bytes(out, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))

@@ -29,7 +29,7 @@ bool weft_has_prefix(const char *text, const char *prefix)
 void weft_bytes_free(struct weft_bytes *bytes)
 {
     free(bytes->data);
-    *bytes = (struct weft_bytes){0};
+    *bytes = (struct weft_bytes){};
 }
 
 const char *weft_bytes_text(const struct weft_bytes *bytes)
@@ -42,14 +42,14 @@ char *weft_bytes_extend(struct weft_bytes *bytes, size_t size)
     if (size > SIZE_MAX / 4 - bytes->size)
         bytes->failed = true;
     if (bytes->failed)
-        return NULL;
+        return nullptr;
     size_t end = bytes->size + size;
     if (end >= bytes->capacity) {
         size_t capacity = (end > 2 * bytes->capacity ? end : 2 * bytes->capacity) + 128;
         char *data = realloc(bytes->data, capacity);
         if (!data) {
             bytes->failed = true;
-            return NULL;
+            return nullptr;
         }
         bytes->data = data;
         bytes->capacity = capacity;
@@ -70,7 +70,7 @@ void weft_bytes_vprintf(struct weft_bytes *bytes, const char *format, va_list ar
 {
     va_list again;
     va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(nullptr, 0, format, arguments);
     char *room = weft_bytes_extend(bytes, (size_t)length);
     if (room)
         vsnprintf(room, (size_t)length + 1, format, again);
@@ -150,7 +150,7 @@ static const char *take(struct weft_reader *reader, size_t size)
     if (size > reader->rest.size)
         reader->failed = true;
     if (reader->failed)
-        return NULL;
+        return nullptr;
     reader->rest.data += size;
     reader->rest.size -= size;
     return reader->rest.data - size;

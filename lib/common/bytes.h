@@ -3,7 +3,6 @@
 #pragma once
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,18 +18,17 @@ struct weft_bytes {
     bool failed; /* Out of memory: the contents are incomplete. */
 };
 
-struct weft_span weft_span_of_text(const char *text); /* NULL counts as empty. */
+struct weft_span weft_span_of_text(const char *text); /* Null counts as empty. */
 struct weft_span weft_span_of_bytes(const struct weft_bytes *bytes);
 bool weft_has_prefix(const char *text, const char *prefix);
 
 void weft_bytes_free(struct weft_bytes *bytes);
-const char *weft_bytes_text(const struct weft_bytes *bytes); /* Never NULL. */
-/* Grows by `size` bytes, and returns them for the caller to fill, or NULL. */
+const char *weft_bytes_text(const struct weft_bytes *bytes); /* Never null. */
+/* Grows by `size` bytes, and returns them for the caller to fill, or null. */
 char *weft_bytes_extend(struct weft_bytes *bytes, size_t size);
 void weft_bytes_append(struct weft_bytes *bytes, const void *data, size_t size);
-__attribute__((format(printf, 2, 3))) void weft_bytes_printf(struct weft_bytes *bytes, const char *format, ...);
-__attribute__((format(printf, 2, 0))) void weft_bytes_vprintf(struct weft_bytes *bytes, const char *format,
-                                                              va_list arguments);
+[[gnu::format(printf, 2, 3)]] void weft_bytes_printf(struct weft_bytes *bytes, const char *format, ...);
+[[gnu::format(printf, 2, 0)]] void weft_bytes_vprintf(struct weft_bytes *bytes, const char *format, va_list arguments);
 /* Appends the rest of a file. Returns false, with errno set, if that fails or it has more than `limit` bytes. */
 bool weft_bytes_read_file(struct weft_bytes *bytes, int file, size_t limit);
 bool weft_write_file(int file, struct weft_span contents);

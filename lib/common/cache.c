@@ -79,7 +79,7 @@ static int open_root(struct weft_bytes *path, const char **fault)
     struct stat status;
     *fault = root < 0                     ? "the folder cannot be made"
              : !is_private(root, &status) ? "another user can write to the folder"
-                                          : NULL;
+                                          : nullptr;
     if (*fault)
         close_if_open(&root);
     return root;
@@ -87,7 +87,7 @@ static int open_root(struct weft_bytes *path, const char **fault)
 
 static int open_shard(unsigned index, bool creates)
 {
-    struct weft_bytes path = {0};
+    struct weft_bytes path = {};
     const char *fault;
     int root = open_root(&path, &fault), shard = -1;
     if (root >= 0) {
@@ -147,7 +147,7 @@ bool weft_cache_claim(struct weft_cache_entry *entry)
     uint64_t start = weft_now(), waited = 0;
     while (set_lock(entry, F_WRLCK) != 0 && errno == EAGAIN && waited < CLAIM_PATIENCE_SECONDS * UINT64_C(1000000000)) {
         uint64_t pause = 500000 + waited / 16;
-        nanosleep(&(struct timespec){.tv_nsec = pause < 100000000 ? (long)pause : 100000000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = pause < 100000000 ? (long)pause : 100000000}, nullptr);
         waited = weft_now() - start;
     }
     return true;
@@ -175,8 +175,8 @@ bool weft_cache_read(struct weft_cache_entry *entry, struct weft_bytes *contents
         close_if_open(&entry->file);
         return false;
     }
-    if (time(NULL) - status.st_mtime > FRESH_SECONDS)
-        futimens(entry->file, NULL);
+    if (time(nullptr) - status.st_mtime > FRESH_SECONDS)
+        futimens(entry->file, nullptr);
     return true;
 }
 
@@ -204,7 +204,7 @@ static void list_files(int shard, struct weft_bytes *list)
         return;
     }
     for (const struct dirent *item; (item = readdir(folder));) {
-        struct listed_file file = {0};
+        struct listed_file file = {};
         struct stat status;
         size_t length = strlen(item->d_name);
         if (strspn(item->d_name, "0123456789abcdef") != KEY_DIGITS || length >= sizeof file.name ||
@@ -220,7 +220,7 @@ static void list_files(int shard, struct weft_bytes *list)
 
 static void shrink_shard(int shard, uint64_t limit, struct weft_cache_usage *usage)
 {
-    struct weft_bytes list = {0};
+    struct weft_bytes list = {};
     list_files(shard, &list);
     struct listed_file *files = (struct listed_file *)list.data;
     size_t count = list.size / sizeof *files;
@@ -238,7 +238,7 @@ static void shrink_shard(int shard, uint64_t limit, struct weft_cache_usage *usa
 
 struct weft_cache_usage weft_cache_shrink(uint64_t limit)
 {
-    struct weft_cache_usage usage = {0};
+    struct weft_cache_usage usage = {};
     for (unsigned i = 0; i < SHARD_COUNT; i++) {
         int shard = open_shard(i, false);
         if (shard >= 0)
@@ -255,7 +255,7 @@ static void store(struct weft_cache_entry *entry, struct weft_span contents, str
     if (entry->folder < 0 || !weft_may_write_size(size))
         return;
     if (entry->key.low % BYTES_PER_LOOK < size + BLOCK_SIZE)
-        shrink_shard(entry->folder, ((uint64_t)WEFT_CACHE_MIB << 20) / SHARD_COUNT, &(struct weft_cache_usage){0});
+        shrink_shard(entry->folder, ((uint64_t)WEFT_CACHE_MIB << 20) / SHARD_COUNT, &(struct weft_cache_usage){});
     char temporary[sizeof entry->name + 24];
     snprintf(temporary, sizeof temporary, "%s.%x.%x", entry->name, (unsigned)gettid(), (unsigned)weft_now());
     entry->file = openat(entry->folder, temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -270,7 +270,7 @@ static void store(struct weft_cache_entry *entry, struct weft_span contents, str
 
 void weft_cache_write(struct weft_cache_entry *entry, struct weft_span contents)
 {
-    struct weft_bytes trailer = {0};
+    struct weft_bytes trailer = {};
     weft_put_digest(&trailer, entry->key);
     weft_put_digest(&trailer, weft_digest_of(contents));
     if (!trailer.failed)
@@ -286,9 +286,9 @@ void weft_cache_keep_source(struct weft_span source, struct weft_bytes *path)
     /* gdb warns of a source that is newer than its code, so one that is there stays as it is. */
     struct stat status;
     if (fstatat(entry.folder, entry.name, &status, 0) != 0 || (size_t)status.st_size != source.size)
-        store(&entry, source, weft_span_of_text(NULL));
-    struct weft_bytes root = {0};
-    char *absolute = entry.folder >= 0 && put_root_path(&root) ? realpath(root.data, NULL) : NULL;
+        store(&entry, source, weft_span_of_text(nullptr));
+    struct weft_bytes root = {};
+    char *absolute = entry.folder >= 0 && put_root_path(&root) ? realpath(root.data, nullptr) : nullptr;
     if (absolute)
         weft_bytes_printf(path, "%s/%c/%s", absolute, entry.name[0], entry.name);
     free(absolute);

@@ -28,7 +28,7 @@ bool weft_cache_claim(struct weft_cache_entry *entry);
 /* Keeps a plain copy of a program's source for debuggers, and appends its absolute path, or nothing. */
 void weft_cache_keep_source(struct weft_span source, struct weft_bytes *path);
 
-/* Appends the folder's path. Returns NULL if the cache can be used, and otherwise why not. */
+/* Appends the folder's path. Returns null if the cache can be used, and otherwise why not. */
 const char *weft_cache_locate(struct weft_bytes *path);
 
 struct weft_cache_usage {

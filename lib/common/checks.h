@@ -3,8 +3,6 @@
 
 #include "common/kernel_abi.h"
 
-#include <stdbool.h>
-
 enum weft_site_kind {
     WEFT_SITE_WRITES = 1 << 0,
     WEFT_SITE_ATOMIC = 1 << 1,
@@ -17,7 +15,7 @@ enum weft_site_kind {
 
 /* A checked place in the source. One check may cover neighbouring accesses, whose sites then form an array. */
 struct weft_site {
-    const char *file, *text; /* Of the line. NULL where not known. */
+    const char *file, *text; /* Of the line. Null where not known. */
     uint32_t line, column;
     uint32_t text_column; /* Where `text` starts in its line. */
     uint32_t number;      /* Tells sites without a line apart. */

@@ -26,7 +26,7 @@ static bool find_in_cache(struct weft_answer *answer, struct weft_reply *reply)
 static enum weft_outcome compile(const struct weft_request *request, struct weft_answer *answer,
                                  struct weft_reply *reply, struct weft_bytes *log)
 {
-    struct weft_bytes message = {0};
+    struct weft_bytes message = {};
     weft_put_request(&message, request);
     enum weft_outcome outcome = message.failed
                                     ? WEFT_OUT_OF_MEMORY
@@ -47,7 +47,7 @@ static enum weft_outcome compile(const struct weft_request *request, struct weft
 static enum weft_outcome ask(const struct weft_request *identifying, const struct weft_request *request,
                              struct weft_answer *answer, struct weft_bytes *log)
 {
-    struct weft_bytes key = {0};
+    struct weft_bytes key = {};
     weft_put_request(&key, identifying);
     answer->has_entry = !key.failed;
     if (answer->has_entry)
@@ -72,12 +72,12 @@ static enum weft_outcome ask(const struct weft_request *identifying, const struc
 enum weft_outcome weft_ask_for_code(const struct weft_variant_request *variant, uint32_t product, const char *target,
                                     struct weft_digest identity, struct weft_answer *answer, struct weft_bytes *log)
 {
-    struct weft_bytes kernel = {0};
+    struct weft_bytes kernel = {};
     weft_put_kernel_info(&kernel, variant->kernel);
     struct weft_input inputs[] = {
-        {WEFT_INPUT_IR, NULL, variant->module->ir},
-        {WEFT_INPUT_KERNEL_INFO, NULL, weft_span_of_bytes(&kernel)},
-        {WEFT_INPUT_VARIANT_SPEC, NULL, {(const char *)variant->spec, sizeof *variant->spec}},
+        {WEFT_INPUT_IR, nullptr, variant->module->ir},
+        {WEFT_INPUT_KERNEL_INFO, nullptr, weft_span_of_bytes(&kernel)},
+        {WEFT_INPUT_VARIANT_SPEC, nullptr, {(const char *)variant->spec, sizeof *variant->spec}},
     };
     struct weft_request request = {.product = product,
                                    .wants_remarks = variant->wants_remarks,
@@ -89,9 +89,9 @@ enum weft_outcome weft_ask_for_code(const struct weft_variant_request *variant, 
         /* The key holds the module's digest in place of its IR, which may be large. */
         const struct weft_digest digests[] = {variant->module->digest, identity};
         struct weft_request identifying = request;
-        identifying.inputs =
-            (struct weft_input[]){{WEFT_INPUT_IR, NULL, {(const char *)digests, sizeof digests}}, inputs[1], inputs[2]};
-        outcome = ask(&identifying, variant->is_optional ? NULL : &request, answer, log);
+        identifying.inputs = (struct weft_input[]){
+            {WEFT_INPUT_IR, nullptr, {(const char *)digests, sizeof digests}}, inputs[1], inputs[2]};
+        outcome = ask(&identifying, variant->is_optional ? nullptr : &request, answer, log);
     }
     weft_bytes_free(&kernel);
     return outcome;
@@ -105,10 +105,10 @@ enum weft_outcome weft_ask_for_module(const struct weft_request *given, bool has
     struct weft_request request = *given;
     if (!weft_find_compiler(&request.compiler, log))
         return WEFT_REFUSED;
-    char *folder = getcwd(NULL, 0);
+    char *folder = getcwd(nullptr, 0);
     if (!folder && errno == ENOMEM)
         return WEFT_OUT_OF_MEMORY;
-    struct weft_bytes debug_path = {0};
+    struct weft_bytes debug_path = {};
     const struct weft_input *source = weft_find_input(&request, WEFT_INPUT_SOURCE);
     if (source && has_debug_information)
         weft_cache_keep_source(source->data, &debug_path);
@@ -116,16 +116,16 @@ enum weft_outcome weft_ask_for_module(const struct weft_request *given, bool has
     request.debug_path = debug_path.data;
     /* Included files are checked where they are now, so the folder matters only to debug information. */
     struct weft_request identifying = request;
-    identifying.folder = has_debug_information ? folder : NULL;
+    identifying.folder = has_debug_information ? folder : nullptr;
 
-    struct weft_answer answer = {0};
+    struct weft_answer answer = {};
     enum weft_outcome outcome = ask(&identifying, &request, &answer, log);
     if (outcome == WEFT_DONE)
         outcome = weft_module_open(answer.product, request.compiler, module, log);
     /* Information that this build made can have been left out only for lack of memory. */
     if (outcome == WEFT_DONE && request.product == WEFT_MODULE_EXECUTABLE && !(*module)->has_info) {
         weft_module_release(*module);
-        *module = NULL;
+        *module = nullptr;
         outcome = WEFT_OUT_OF_MEMORY;
     }
     if (weft_tracing)

@@ -68,12 +68,12 @@ static void disown_pool(void)
         stop(&pool.processes[i]);
         pool.processes[i].is_busy = false;
     }
-    pthread_cond_init(&pool.freed, NULL);
+    pthread_cond_init(&pool.freed, nullptr);
     unlock_pool();
 }
 
 /* Runs at load, because the library's path may be relative to a working folder that later changes. */
-__attribute__((constructor)) static void locate_compiler(void)
+[[gnu::constructor]] static void locate_compiler(void)
 {
     pthread_atfork(lock_pool, unlock_pool, disown_pool);
     Dl_info library;
@@ -113,7 +113,7 @@ static int run_launcher(void *argument)
 {
     struct launch *launch = argument;
     return posix_spawn(&launch->id, compiler_path, &launch->actions, &launch->attributes,
-                       (char *[]){"weftc", "--serve", NULL}, (char *[]){NULL});
+                       (char *[]){"weftc", "--serve", nullptr}, (char *[]){nullptr});
 }
 
 /* clone() under the name that sanitizers leave alone. They would take it for a fork. */
@@ -124,7 +124,7 @@ int __clone(int (*run)(void *), void *stack, int flags, void *argument, ...);
 static int spawn_orphan(struct launch *launch)
 {
     char *stack =
-        mmap(NULL, LAUNCHER_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+        mmap(nullptr, LAUNCHER_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED)
         return errno;
     sigset_t all, previous;
@@ -137,7 +137,7 @@ static int spawn_orphan(struct launch *launch)
     int error = launcher < 0 ? errno : 0, status;
     if (launcher > 0 && waitpid(launcher, &status, __WALL) == launcher && WIFEXITED(status))
         error = WEXITSTATUS(status);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
     munmap(stack, LAUNCHER_STACK_SIZE);
     return error;
 }
@@ -145,7 +145,7 @@ static int spawn_orphan(struct launch *launch)
 /* Returns an error number. A group of its own keeps the terminal's signals from it. */
 static int spawn(int socket, int errors, pid_t *id)
 {
-    struct launch launch = {0};
+    struct launch launch = {};
     sigset_t all, none;
     sigfillset(&all);
     sigemptyset(&none);
@@ -181,7 +181,7 @@ static int past_standard_streams(int descriptor)
  * gather a zombie for each compiler. The name rules out a child of its own that has since been given the number. */
 static void reap_if_adopted(pid_t id)
 {
-    siginfo_t ended = {0};
+    siginfo_t ended = {};
     if (!id || waitid(P_PID, id, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
         return;
     char text[64];
@@ -189,7 +189,7 @@ static void reap_if_adopted(pid_t id)
     int file = open(text, O_RDONLY | O_CLOEXEC);
     static const char name[] = "weftc\n";
     if (read(file, text, sizeof text) == sizeof name - 1 && !memcmp(text, name, sizeof name - 1))
-        waitpid(id, NULL, WNOHANG);
+        waitpid(id, nullptr, WNOHANG);
     close(file);
 }
 
@@ -229,7 +229,7 @@ static int pool_size(void)
 static struct process *take_process(void)
 {
     int size = pool_size();
-    struct process *process = NULL;
+    struct process *process = nullptr;
     lock_pool();
     while (!process) {
         for (int i = size - 1; i >= 0; i--)

@@ -65,14 +65,14 @@ const char *weft_select_cpu_target(const char *setting, struct weft_cpu_target *
     const struct weft_cpu_level *host = host_level();
     *target = (struct weft_cpu_target){"native", host->traits, host_identity()};
     if (!setting || !*setting || strcasecmp(setting, "native") == 0)
-        return NULL;
+        return nullptr;
     for (const struct weft_cpu_level *level = weft_cpu_levels; level->name; level++) {
         if (strcasecmp(setting, level->name) != 0 && strcasecmp(setting, level->short_name) != 0)
             continue;
         if (level < host)
             return "this CPU lacks those instructions";
         *target = (struct weft_cpu_target){level->name, level->traits, weft_digest_of(weft_span_of_text(level->name))};
-        return NULL;
+        return nullptr;
     }
     return "the target must be " LEVEL_NAMES;
 }

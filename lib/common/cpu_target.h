@@ -18,8 +18,8 @@ struct weft_cpu_target {
     struct weft_digest identity; /* Equal for targets that get the same code. */
 };
 
-/* `setting` is the value of WEFT_CPU, or NULL. If it cannot be honoured, `target` becomes the native one, and the
- * result is a sentence that says why. Otherwise the result is NULL. */
+/* `setting` is the value of WEFT_CPU, or null. If it cannot be honoured, `target` becomes the native one, and the
+ * result is a sentence that says why. Otherwise the result is null. */
 const char *weft_select_cpu_target(const char *setting, struct weft_cpu_target *target);
 
 /* An instruction-set level. They stand from best to worst, and a null name ends them. */

@@ -37,7 +37,7 @@ bool weft_dependencies_hold(struct weft_span dependencies)
     struct weft_reader reader = {.rest = dependencies};
     bool hold = true;
     while (hold && reader.rest.size) {
-        struct weft_bytes contents = {0};
+        struct weft_bytes contents = {};
         struct stat status;
         enum weft_path_kind kind = weft_inspect_path(AT_FDCWD, weft_get_text(&reader), &contents, &status);
         hold = weft_get_u32(&reader) == kind &&

@@ -1,7 +1,6 @@
 /* The one list of extensions and OpenCL C features. Device queries and the compiler's macros derive from it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -22,9 +22,9 @@ struct weft_launch {
     uint64_t local_size[3]; /* Smaller than enqueued_local_size in the last groups of a non-uniform range. */
     uint64_t work_dim;
     uint64_t scratch_size;                       /* CPU: where the last local-memory argument ends. */
-    void *program_variables;                     /* The block that holds program-scope variables, or NULL. */
+    void *program_variables;                     /* The block that holds program-scope variables, or null. */
     const struct weft_kernel_services *services; /* What built-ins such as printf need from the runtime. */
-    const struct weft_checks *checks;            /* CPU: NULL unless WEFT_CHECK is set. */
+    const struct weft_checks *checks;            /* CPU: null unless WEFT_CHECK is set. */
 };
 
 /* The work-items whose global id, less the offset, is in [begin, end). */

@@ -21,7 +21,7 @@ static WEFT_THREAD_LOCAL bool holds_off_linking;
 static void hold_off_linking(void)
 {
     holds_off_linking =
-        !pthread_rwlock_timedwrlock(&linking, &(struct timespec){.tv_sec = time(NULL) + FORK_PATIENCE_SECONDS});
+        !pthread_rwlock_timedwrlock(&linking, &(struct timespec){.tv_sec = time(nullptr) + FORK_PATIENCE_SECONDS});
 }
 
 static void resume_linking(void)
@@ -35,7 +35,7 @@ static void reset_linking(void)
     linking = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+[[gnu::constructor]] static void watch_forks(void)
 {
     pthread_atfork(hold_off_linking, resume_linking, reset_linking);
 }
@@ -104,7 +104,7 @@ bool weft_load_cpu_variant(const struct weft_variant_request *request, const str
                            struct weft_loaded_variant *loaded, struct weft_bytes *log)
 {
     *loaded = (struct weft_loaded_variant){.file = -1};
-    struct weft_answer answer = {0};
+    struct weft_answer answer = {};
     enum weft_outcome outcome =
         weft_ask_for_code(request, WEFT_PRODUCT_CPU_CODE, target->name, target->identity, &answer, log);
     if (outcome == WEFT_OUT_OF_MEMORY)
@@ -137,5 +137,5 @@ void weft_unload_cpu_variant(struct weft_loaded_variant *loaded)
         if (loaded->file >= 0)
             close(loaded->file);
     }
-    *loaded = (struct weft_loaded_variant){0};
+    *loaded = (struct weft_loaded_variant){};
 }

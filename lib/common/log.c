@@ -11,7 +11,7 @@ atomic_uint weft_log_topics = WEFT_LOG_UNREAD;
 
 static void read_topics(void)
 {
-    static const char *const words[] = {"errors", "objects", "memory", "builds", "remarks", "profile", "all", NULL};
+    static const char *const words[] = {"errors", "objects", "memory", "builds", "remarks", "profile", "all", nullptr};
     const unsigned all = WEFT_LOG_PROFILE << 1;
     unsigned topics = weft_setting_words(WEFT_SETTING_LOG, words);
     weft_log_topics = topics & all ? all - 1 : topics;

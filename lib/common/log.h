@@ -4,7 +4,6 @@
 #include "common/sync.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum weft_log_topic {
     WEFT_LOG_ERRORS = 1 << 0,  /* Why a call was refused or a command failed. */
@@ -26,12 +25,11 @@ static inline bool weft_logs(enum weft_log_topic topic)
 }
 
 /* Writes one line, whatever WEFT_LOG says. */
-__attribute__((cold, format(printf, 1, 2))) void weft_log_line(const char *format, ...);
+[[gnu::cold, gnu::format(printf, 1, 2)]] void weft_log_line(const char *format, ...);
 
 #define weft_log(topic, ...) (weft_logs(topic) ? weft_log_line(__VA_ARGS__) : (void)0)
 
-__attribute__((cold, format(printf, 3, 4))) void weft_log_failure(const char *function, int code, const char *format,
-                                                                  ...);
+[[gnu::cold, gnu::format(printf, 3, 4)]] void weft_log_failure(const char *function, int code, const char *format, ...);
 
 /* While a thread points this at an empty text with room of this size, the sentence of its first failure goes there. */
 enum { WEFT_REASON_SIZE = 512 };
@@ -40,7 +38,7 @@ extern WEFT_THREAD_LOCAL char *weft_reason_wanted;
 /* Logs one sentence under WEFT_LOG_ERRORS and yields `code`, which it evaluates twice. */
 #define weft_fail(code, ...) (weft_log_failure(__func__, code, __VA_ARGS__), (code))
 
-/* For functions that return an object: stores the code where `error`, which may be NULL, points and yields NULL. */
+/* For functions that return an object: stores the code where `error`, which may be null, points and yields null. */
 #define weft_fail_null(error, code, ...) weft_null_with(error, weft_fail(code, __VA_ARGS__))
 
 static inline void *weft_null_with(int *error, int code)

@@ -18,7 +18,7 @@ void weft_put_binary(struct weft_bytes *binary, enum weft_module_kind kind, stru
     weft_put_u32(binary, SECTION_IR);
     weft_put_blob(binary, ir);
     if (info) {
-        struct weft_bytes section = {0};
+        struct weft_bytes section = {};
         weft_put_digest(&section, compiler);
         weft_put_program_info(&section, info);
         weft_put_u32(binary, SECTION_INFO);
@@ -41,12 +41,12 @@ static void read_info(struct weft_module *module, struct weft_span section, stru
     if (module->kind != WEFT_MODULE_EXECUTABLE || !weft_digests_equal(weft_get_digest(&reader), compiler))
         return;
     weft_program_info_free(&module->info);
-    module->info = (struct weft_program_info){0};
+    module->info = (struct weft_program_info){};
     weft_get_program_info(&reader, &module->info);
     module->has_info = !reader.failed;
 }
 
-/* Returns what is wrong, or NULL. */
+/* Returns what is wrong, or null. */
 static const char *read_binary(struct weft_module *module, struct weft_digest compiler)
 {
     struct weft_span binary = weft_span_of_bytes(&module->binary);
@@ -74,7 +74,7 @@ static const char *read_binary(struct weft_module *module, struct weft_digest co
         else if (tag == SECTION_INFO)
             read_info(module, section, compiler);
     }
-    return reader.failed || !module->ir.size ? "is malformed" : NULL;
+    return reader.failed || !module->ir.size ? "is malformed" : nullptr;
 }
 
 enum weft_outcome weft_module_open(struct weft_span binary, struct weft_digest compiler, struct weft_module **module,

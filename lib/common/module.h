@@ -21,7 +21,7 @@ struct weft_module {
 };
 
 struct weft_module *weft_module_retain(struct weft_module *module);
-void weft_module_release(struct weft_module *module); /* Accepts NULL. */
+void weft_module_release(struct weft_module *module); /* Accepts null. */
 
 /* How an attempt to make a module, or any other request to the compiler, ended. */
 enum weft_outcome {
@@ -30,7 +30,7 @@ enum weft_outcome {
     WEFT_OUT_OF_MEMORY,
 };
 
-/* `compiler` identifies the build of Weft that made `info`, which is NULL unless this is an executable. */
+/* `compiler` identifies the build of Weft that made `info`, which is null unless this is an executable. */
 void weft_put_binary(struct weft_bytes *binary, enum weft_module_kind kind, struct weft_span ir,
                      const struct weft_program_info *info, struct weft_digest compiler);
 

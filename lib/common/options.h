@@ -16,7 +16,7 @@ struct weft_options {
     bool creates_library;
 };
 
-/* `is_link` tells clLinkProgram's options from those of a compilation. `text` may be NULL.
+/* `is_link` tells clLinkProgram's options from those of a compilation. `text` may be null.
  * Fills a zeroed struct, whose clang_arguments the caller frees whatever the outcome. */
 enum weft_outcome weft_parse_options(const char *text, bool is_link, struct weft_options *options,
                                      struct weft_bytes *log);

@@ -125,7 +125,7 @@ static void print_element(const struct printer *printer, const struct conversion
         snprintf(address, sizeof address, "0x%llx", (unsigned long long)value);
         fprintf(stream, strchr(conversion->flags, '-') ? "%-*s" : "%*s", conversion->width, address);
     } else if (specifier == 's') {
-        const char *text = value ? printer->strings(printer->context, value) : NULL;
+        const char *text = value ? printer->strings(printer->context, value) : nullptr;
         fprintf(stream, format, conversion->width, conversion->precision, text ? text : "(null)");
     } else {
         double real;
@@ -166,7 +166,7 @@ static bool print_format(struct printer *printer, const char *format)
 
 bool weft_printf_record(FILE *stream, const uint64_t *record, weft_printf_strings *strings, void *context)
 {
-    const char *format = record[WEFT_PRINTF_FORMAT] ? strings(context, record[WEFT_PRINTF_FORMAT]) : NULL;
+    const char *format = record[WEFT_PRINTF_FORMAT] ? strings(context, record[WEFT_PRINTF_FORMAT]) : nullptr;
     locale_t plain = format ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
     if (!plain)
         return false;

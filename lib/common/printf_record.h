@@ -2,7 +2,6 @@
  * length, so a device may put them end to end in a buffer. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -21,7 +20,7 @@ static inline uint64_t weft_printf_tag(enum weft_printf_kind kind, unsigned size
     return (uint64_t)kind | (uint64_t)size << 8 | (uint64_t)elements << 16;
 }
 
-/* Gives the text at a device address, valid until the record is printed, or NULL if there is none. */
+/* Gives the text at a device address, valid until the record is printed, or null if there is none. */
 typedef const char *weft_printf_strings(void *context, uint64_t address);
 
 /* Writes a record's text in one piece and in the C locale. A conversion that is invalid, or that does not suit its

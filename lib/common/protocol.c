@@ -58,7 +58,7 @@ const struct weft_input *weft_find_input(const struct weft_request *request, enu
     for (uint32_t i = 0; i < request->input_count; i++)
         if (request->inputs[i].kind == kind)
             return &request->inputs[i];
-    return NULL;
+    return nullptr;
 }
 
 void weft_put_reply(struct weft_bytes *message, const struct weft_reply *reply)

@@ -30,14 +30,14 @@ enum weft_input_kind {
 
 struct weft_input {
     enum weft_input_kind kind;
-    const char *name; /* NULL counts as empty. */
+    const char *name; /* Null counts as empty. */
     struct weft_span data;
 };
 
 /* Either a program binary of some enum weft_module_kind, or one of these. */
 enum { WEFT_PRODUCT_CPU_CODE = 8, WEFT_PRODUCT_PTX };
 
-/* A NULL text counts as empty. */
+/* A null text counts as empty. */
 struct weft_request {
     uint32_t product;
     bool wants_remarks;
@@ -62,7 +62,7 @@ struct weft_reply {
 void weft_put_request(struct weft_bytes *message, const struct weft_request *request);
 /* The request points into the message. The caller frees its inputs whatever the result. */
 bool weft_read_request(struct weft_span message, struct weft_request *request);
-/* Returns NULL if there is none. */
+/* Returns null if there is none. */
 const struct weft_input *weft_find_input(const struct weft_request *request, enum weft_input_kind kind);
 
 /* A reply starts with its product, so that a stored one that holds a shared object can be loaded as it is. */

@@ -1,7 +1,6 @@
 /* Bounds checks that cannot wrap. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 static inline bool weft_range_fits(size_t offset, size_t size, size_t limit)

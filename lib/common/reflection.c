@@ -14,7 +14,7 @@ static const struct weft_kernel_info *find_among(const struct weft_program_info 
     for (uint32_t i = first; i < first + count; i++)
         if (strcmp(program->kernels[i].name, name) == 0)
             return &program->kernels[i];
-    return NULL;
+    return nullptr;
 }
 
 const struct weft_kernel_info *weft_find_kernel(const struct weft_program_info *program, const char *name)
@@ -32,7 +32,7 @@ const struct weft_variable_info *weft_find_variable(const struct weft_program_in
     for (uint32_t i = 0; i < program->variable_count; i++)
         if (strcmp(program->variables[i].name, name) == 0)
             return &program->variables[i];
-    return NULL;
+    return nullptr;
 }
 
 void weft_put_kernel_info(struct weft_bytes *bytes, const struct weft_kernel_info *kernel)

@@ -77,7 +77,7 @@ struct weft_program_info {
     uint64_t variables_size, variables_alignment; /* Of the block. The size is 0 if there is no variable. */
 };
 
-/* These return NULL if there is none of that name. */
+/* These return null if there is none of that name. */
 const struct weft_kernel_info *weft_find_kernel(const struct weft_program_info *program, const char *name);
 const struct weft_kernel_info *weft_find_internal_kernel(const struct weft_program_info *program, const char *name);
 const struct weft_variable_info *weft_find_variable(const struct weft_program_info *program, const char *name);

@@ -30,7 +30,7 @@ static int print(const uint64_t *record)
         printing.since = now;
         printing.calls = 0;
     }
-    bool printed = weft_printf_record(stdout, record, host_string, NULL);
+    bool printed = weft_printf_record(stdout, record, host_string, nullptr);
     printing.owes_flush = ++printing.calls > FLOOD_CALLS;
     return (printing.owes_flush || fflush(stdout) == 0) && printed ? 0 : -1;
 }
@@ -45,7 +45,7 @@ static void finish_printing(void)
 }
 
 /* A kernel's frames hold nothing that would need releasing. */
-static _Thread_local jmp_buf *trap_exit;
+static thread_local jmp_buf *trap_exit;
 
 static void trap(void)
 {
@@ -63,7 +63,7 @@ bool weft_run_entry(weft_cpu_entry *entry, const void *arguments, const struct w
     }
     trap_exit = &here;
     entry(arguments, launch, box, scratch);
-    trap_exit = NULL;
+    trap_exit = nullptr;
     finish_printing();
     return true;
 }

@@ -21,7 +21,7 @@ static const char separators[] = ", \t\r\n\"'";
 const char *weft_setting(enum weft_setting setting)
 {
     const char *value = secure_getenv(names[setting]);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 void weft_setting_refuse(enum weft_setting setting, const char *expected)

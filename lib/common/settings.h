@@ -15,13 +15,13 @@ enum weft_setting {
     WEFT_SETTING_COUNT,
 };
 
-/* The value, or NULL if it is unset or empty. A set-user-id process has none. */
+/* The value, or null if it is unset or empty. A set-user-id process has none. */
 const char *weft_setting(enum weft_setting setting);
 
 /* Says on stderr that the value is wrong and what was `expected`. The caller goes on with the default. */
 void weft_setting_refuse(enum weft_setting setting, const char *expected);
 
-/* Reads the next word of a list that commas or white space separate, advancing *list. `words` ends with NULL.
+/* Reads the next word of a list that commas or white space separate, advancing *list. `words` ends with null.
  * Returns the word's index in it, whatever its case, or one of these. */
 enum { WEFT_NO_MORE_WORDS = -1, WEFT_UNKNOWN_WORD = -2 };
 int weft_next_word(const char **list, const char *const *words);

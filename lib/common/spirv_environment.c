@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define ALWAYS(name) {SpvCapability##name, NULL}
+#define ALWAYS(name) {SpvCapability##name, nullptr}
 #define WITH(needs, name) {SpvCapability##name, needs}
 
 const struct weft_spirv_capability weft_spirv_capabilities[] = {
@@ -64,41 +64,41 @@ const struct weft_spirv_capability weft_spirv_capabilities[] = {
     ALWAYS(GlobalVariableDecorationsINTEL),
     ALWAYS(GlobalVariableHostAccessINTEL),
     ALWAYS(KernelAttributesINTEL),
-    {6089, NULL}, /* LongCompositesINTEL, which has another name in older headers. */
+    {6089, nullptr}, /* LongCompositesINTEL, which has another name in older headers. */
     ALWAYS(MemoryAccessAliasingINTEL),
     ALWAYS(OptNoneINTEL),
     ALWAYS(UnstructuredLoopControlsINTEL),
 };
 
 const struct weft_spirv_extension weft_spirv_extensions[] = {
-    {"SPV_KHR_bit_instructions", NULL},
-    {"SPV_KHR_expect_assume", NULL},
-    {"SPV_KHR_integer_dot_product", NULL},
-    {"SPV_KHR_linkonce_odr", NULL},
-    {"SPV_KHR_no_integer_wrap_decoration", NULL},
-    {"SPV_KHR_non_semantic_info", NULL},
+    {"SPV_KHR_bit_instructions", nullptr},
+    {"SPV_KHR_expect_assume", nullptr},
+    {"SPV_KHR_integer_dot_product", nullptr},
+    {"SPV_KHR_linkonce_odr", nullptr},
+    {"SPV_KHR_no_integer_wrap_decoration", nullptr},
+    {"SPV_KHR_non_semantic_info", nullptr},
     {"SPV_KHR_shader_clock", "cl_khr_kernel_clock"},
-    {"SPV_KHR_subgroup_rotate", NULL},
-    {"SPV_KHR_uniform_group_instructions", NULL},
-    {"SPV_EXT_arithmetic_fence", NULL},
-    {"SPV_EXT_optnone", NULL},
-    {"SPV_EXT_relaxed_printf_string_address_space", NULL},
-    {"SPV_EXT_shader_atomic_float_add", NULL},
-    {"SPV_EXT_shader_atomic_float_min_max", NULL},
+    {"SPV_KHR_subgroup_rotate", nullptr},
+    {"SPV_KHR_uniform_group_instructions", nullptr},
+    {"SPV_EXT_arithmetic_fence", nullptr},
+    {"SPV_EXT_optnone", nullptr},
+    {"SPV_EXT_relaxed_printf_string_address_space", nullptr},
+    {"SPV_EXT_shader_atomic_float_add", nullptr},
+    {"SPV_EXT_shader_atomic_float_min_max", nullptr},
     {"SPV_EXT_shader_atomic_float16_add", "__opencl_c_ext_fp16_global_atomic_add"},
-    {"SPV_INTEL_arbitrary_precision_integers", NULL},
-    {"SPV_INTEL_arithmetic_fence", NULL},
-    {"SPV_INTEL_cache_controls", NULL},
-    {"SPV_INTEL_fp_fast_math_mode", NULL},
-    {"SPV_INTEL_fpga_loop_controls", NULL},
-    {"SPV_INTEL_global_variable_decorations", NULL},
-    {"SPV_INTEL_global_variable_host_access", NULL},
-    {"SPV_INTEL_kernel_attributes", NULL},
-    {"SPV_INTEL_long_composites", NULL},
-    {"SPV_INTEL_memory_access_aliasing", NULL},
-    {"SPV_INTEL_optnone", NULL},
+    {"SPV_INTEL_arbitrary_precision_integers", nullptr},
+    {"SPV_INTEL_arithmetic_fence", nullptr},
+    {"SPV_INTEL_cache_controls", nullptr},
+    {"SPV_INTEL_fp_fast_math_mode", nullptr},
+    {"SPV_INTEL_fpga_loop_controls", nullptr},
+    {"SPV_INTEL_global_variable_decorations", nullptr},
+    {"SPV_INTEL_global_variable_host_access", nullptr},
+    {"SPV_INTEL_kernel_attributes", nullptr},
+    {"SPV_INTEL_long_composites", nullptr},
+    {"SPV_INTEL_memory_access_aliasing", nullptr},
+    {"SPV_INTEL_optnone", nullptr},
     {"SPV_INTEL_subgroups", "cl_intel_subgroups"},
-    {"SPV_INTEL_unstructured_loop_controls", NULL},
+    {"SPV_INTEL_unstructured_loop_controls", nullptr},
 };
 
 const char *const weft_spirv_instruction_sets[] = {"OpenCL.std", "OpenCL.DebugInfo.100", "DebugInfo", "SPIRV.debug"};
@@ -132,7 +132,7 @@ const char *weft_spirv_check_header(struct weft_span module)
     uint32_t version = word_at(module, 1);
     if ((version & ~0xff00u) != 0x10000 || (version >> 8 & 0xff) > WEFT_SPIRV_LAST_MINOR_VERSION)
         return "the module's SPIR-V version is not one of 1.0 to 1.6";
-    return NULL;
+    return nullptr;
 }
 
 /* The words of one instruction. */
@@ -154,7 +154,7 @@ static bool advance(struct weft_span module, struct instruction *at)
 
 static size_t size_of_number(struct weft_span module, uint32_t type)
 {
-    for (struct instruction at = {0}; advance(module, &at);)
+    for (struct instruction at = {}; advance(module, &at);)
         if ((at.opcode == SpvOpTypeInt || at.opcode == SpvOpTypeFloat) && at.length >= 3 &&
             word_at(module, at.start + 1) == type)
             return ((size_t)word_at(module, at.start + 2) + 7) / 8;
@@ -164,7 +164,7 @@ static size_t size_of_number(struct weft_span module, uint32_t type)
 size_t weft_spirv_constant_size(struct weft_span module, uint32_t spec_id)
 {
     uint32_t target = 0;
-    for (struct instruction at = {0}; advance(module, &at);) {
+    for (struct instruction at = {}; advance(module, &at);) {
         if (at.length < 3)
             continue;
         uint32_t first = word_at(module, at.start + 1), second = word_at(module, at.start + 2);

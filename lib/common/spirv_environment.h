@@ -20,7 +20,7 @@
 #define SpvCapabilityGlobalVariableDecorationsINTEL 6146
 #define SpvDecorationHostAccessPreviewINTEL 6147
 
-/* `needs` names the OpenCL extension or feature without which a device does not have the row, or is NULL. */
+/* `needs` names the OpenCL extension or feature without which a device does not have the row, or is null. */
 struct weft_spirv_capability {
     uint32_t value;
     const char *needs;
@@ -35,7 +35,7 @@ extern const struct weft_spirv_extension weft_spirv_extensions[];
 extern const char *const weft_spirv_instruction_sets[];
 extern const size_t weft_spirv_capability_count, weft_spirv_extension_count, weft_spirv_instruction_set_count;
 
-/* Returns NULL if the module has a sound header, and otherwise what is wrong. */
+/* Returns null if the module has a sound header, and otherwise what is wrong. */
 const char *weft_spirv_check_header(struct weft_span module);
 
 /* The size that clSetProgramSpecializationConstant must be given for this SpecId, or 0 if the module has none such. */

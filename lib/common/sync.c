@@ -10,19 +10,19 @@
 static void futex(atomic_uint *word, int operation, unsigned value, const struct timespec *timeout)
 {
     int saved = errno;
-    syscall(SYS_futex, word, operation, value, timeout, NULL, 0);
+    syscall(SYS_futex, word, operation, value, timeout, nullptr, 0);
     errno = saved;
 }
 
 void weft_sleep_on(atomic_uint *word, unsigned expected, uint64_t timeout)
 {
     struct timespec time = {timeout / 1000000000, timeout % 1000000000};
-    futex(word, FUTEX_WAIT_PRIVATE, expected, timeout ? &time : NULL);
+    futex(word, FUTEX_WAIT_PRIVATE, expected, timeout ? &time : nullptr);
 }
 
 void weft_wake_all(atomic_uint *word)
 {
-    futex(word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL);
+    futex(word, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr);
 }
 
 unsigned weft_lock_held = 1;
@@ -32,9 +32,9 @@ static void outdate_locks(void)
     weft_lock_held += 2;
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+[[gnu::constructor]] static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, outdate_locks);
+    pthread_atfork(nullptr, nullptr, outdate_locks);
 }
 
 void weft_lock_contended(struct weft_lock *lock)
@@ -53,7 +53,7 @@ void weft_lock_contended(struct weft_lock *lock)
 
 void weft_lock_wake(struct weft_lock *lock)
 {
-    futex(&lock->state, FUTEX_WAKE_PRIVATE, 1, NULL);
+    futex(&lock->state, FUTEX_WAKE_PRIVATE, 1, nullptr);
 }
 
 bool weft_start_thread(const char *name, size_t stack_size, void *(*run)(void *data), void *data)
@@ -71,7 +71,7 @@ bool weft_start_thread(const char *name, size_t stack_size, void *(*run)(void *d
     pthread_t thread;
     bool started = !(stack_size && pthread_attr_setstacksize(&attributes, stack_size)) &&
                    !pthread_create(&thread, &attributes, run, data);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
     pthread_attr_destroy(&attributes);
     if (started) {
         pthread_setname_np(thread, name);

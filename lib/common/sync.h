@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <time.h>
@@ -67,7 +66,7 @@ static inline void weft_unlock(struct weft_lock *lock)
     {                                                                       \
         weft_unlock(lock);                                                  \
     }                                                                       \
-    __attribute__((constructor)) static void watch_for_fork(void)           \
+    [[gnu::constructor]] static void watch_for_fork(void)                   \
     {                                                                       \
         pthread_atfork(take_before_fork, drop_after_fork, drop_after_fork); \
     }
@@ -75,7 +74,7 @@ static inline void weft_unlock(struct weft_lock *lock)
 /* Keeps pthread_cancel() from ending this thread until the block is left. For code that reads, writes or closes files
  * while it holds what other threads need. */
 #define WEFT_DEFER_CANCELLATION \
-    __attribute__((cleanup(weft_restore_cancellation), unused)) const int cancel_state = weft_disable_cancellation()
+    [[gnu::cleanup(weft_restore_cancellation), maybe_unused]] const int cancel_state = weft_disable_cancellation()
 
 static inline int weft_disable_cancellation(void)
 {
@@ -86,11 +85,11 @@ static inline int weft_disable_cancellation(void)
 
 static inline void weft_restore_cancellation(const int *state)
 {
-    pthread_setcancelstate(*state, NULL);
+    pthread_setcancelstate(*state, nullptr);
 }
 
 /* Starts a detached thread that takes none of the application's signals. A `stack_size` of 0 means the default. */
 bool weft_start_thread(const char *name, size_t stack_size, void *(*run)(void *data), void *data);
 
 /* Thread-local data that costs one instruction to reach, and whose first use cannot fail. */
-#define WEFT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define WEFT_THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))

@@ -56,7 +56,7 @@ static int create_file(const char *path)
     const char *slash = strrchr(path, '/'), *dot = strrchr(slash ? slash : path, '.');
     int stem = dot ? dot - path : (int)strlen(path), file = claim_file(path);
     for (unsigned number = getpid(); file < 0 && errno == EEXIST; number++) {
-        struct weft_bytes other = {0};
+        struct weft_bytes other = {};
         weft_bytes_printf(&other, "%.*s.%u%s", stem, path, number, path + stem);
         file = open(other.failed ? "" : other.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         int error = errno;
@@ -238,7 +238,7 @@ void weft_trace_open(void)
 }
 
 /* Other libraries' destructors may still make calls after this one. */
-__attribute__((destructor)) static void flush_at_exit(void)
+[[gnu::destructor]] static void flush_at_exit(void)
 {
     if (!weft_tracing)
         return;

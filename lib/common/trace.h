@@ -2,7 +2,6 @@
  * not. Names are arbitrary bytes. Times are weft_now()'s. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Set by weft_trace_open(), before any other thread can look. Call the functions below only while it is true. */
@@ -14,9 +13,9 @@ void weft_trace_open(void);
 typedef uint32_t weft_track;
 weft_track weft_trace_new_track(const char *name);
 
-/* `details` is NULL, or a format for the members of a JSON object that puts no user's text in them. */
-__attribute__((format(printf, 6, 7))) void weft_trace_slice(weft_track track, const char *category, const char *name,
-                                                            uint64_t began, uint64_t ended, const char *details, ...);
+/* `details` is null, or a format for the members of a JSON object that puts no user's text in them. */
+[[gnu::format(printf, 6, 7)]] void weft_trace_slice(weft_track track, const char *category, const char *name,
+                                                    uint64_t began, uint64_t ended, const char *details, ...);
 
 /* An arrow between the slices that start at these times. */
 void weft_trace_arrow(weft_track from, uint64_t from_time, weft_track to, uint64_t to_time);

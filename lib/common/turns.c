@@ -53,7 +53,7 @@ static void run_fiber(void)
 static void add_fiber(struct group *group)
 {
     char *mapping =
-        mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(nullptr, MAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return;
     mprotect(mapping, GUARD_SIZE, PROT_NONE);
@@ -81,7 +81,7 @@ void weft_turns_run(void (*region)(void *context), void *context)
 
 void weft_turns_clean_up(void)
 {
-    running = NULL;
+    running = nullptr;
     for (struct fiber *fiber; (fiber = mapped);) {
         mapped = fiber->next_mapped;
         munmap((char *)(fiber + 1) - MAPPING_SIZE, MAPPING_SIZE);

@@ -1,5 +1,5 @@
 /* The interface between the API layer and a driver. Validation, ordering and migration happen above it. Any thread
- * may call any hook, and hooks marked optional may be NULL. */
+ * may call any hook, and hooks marked optional may be null. */
 #pragma once
 
 #include "common/module.h"
@@ -101,6 +101,6 @@ struct weft_device {
 /* Adds a CPU device. The first call reads the affinity mask and the quota; threads start when there is work. */
 cl_int weft_cpu_open(bool own_memory, struct weft_device **device);
 
-/* One of NVIDIA's GPUs, or NULL past the last. The first call opens their driver. A GPU needs a CPU device to have been
+/* One of NVIDIA's GPUs, or null past the last. The first call opens their driver. A GPU needs a CPU device to have been
  * added, whose threads move pageable memory. */
 struct weft_device *weft_gpu_open(unsigned index);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <CL/cl.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -37,7 +36,7 @@ enum weft_placement {
 
 /* Any thread may call these. They block, and never call back into lib/CL. */
 struct weft_memory_ops {
-    /* Returns NULL when memory has run out. `alignment` is a power of two, at least WEFT_MAX_ALIGNMENT. */
+    /* Returns null when memory has run out. `alignment` is a power of two, at least WEFT_MAX_ALIGNMENT. */
     void *(*allocate)(struct weft_memory *memory, size_t size, size_t alignment, enum weft_placement placement);
     /* Gets what allocate was given. No command uses the allocation any more. Must work on a lost device. */
     void (*free)(struct weft_memory *memory, void *address, size_t size, size_t alignment,

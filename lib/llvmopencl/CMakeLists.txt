@@ -52,7 +52,7 @@ target_link_options(weft_compiler INTERFACE ${absent})
 
 set(base_header ${WEFT_LLVM_PREFIX}/lib/clang/22/include/opencl-c-base.h)
 set(declarations ${CMAKE_CURRENT_SOURCE_DIR}/builtins/extension_declarations.h)
-set_source_files_properties(frontend/opencl_c.c PROPERTIES OBJECT_DEPENDS "${base_header};${declarations}"
+set_source_files_properties(frontend/opencl_c.c PROPERTIES
     COMPILE_DEFINITIONS "WEFT_CLANG_BASE_HEADER=\"${base_header}\";WEFT_EXTENSION_DECLARATIONS=\"${declarations}\"")
 
 weft_give_spirv_names(spirv/names.c)

@@ -18,13 +18,13 @@ static LLVMMemoryBufferRef view(struct weft_span data)
 static LLVMModuleRef read_ir(struct weft_unit *unit, struct weft_span ir)
 {
     LLVMMemoryBufferRef buffer = view(ir);
-    LLVMModuleRef module = NULL;
+    LLVMModuleRef module = nullptr;
     LLVMParseBitcodeInContext2(unit->context, buffer, &module);
     LLVMDisposeMemoryBuffer(buffer);
     return module;
 }
 
-/* Takes over `module`, which is NULL if making it failed. */
+/* Takes over `module`, which is null if making it failed. */
 static bool add_module(struct weft_unit *unit, LLVMModuleRef module)
 {
     if (!module)
@@ -52,7 +52,7 @@ static bool add_input(struct weft_unit *unit, const struct weft_request *request
 bool weft_build_module(struct weft_unit *unit, const struct weft_request *request, struct weft_influences *influences)
 {
     double start = weft_unit_clock();
-    struct weft_options options = {0};
+    struct weft_options options = {};
     if (request->keeps_source)
         LLVMContextSetDiscardValueNames(unit->context, false);
     bool succeeded = weft_parse_options(request->options, false, &options, &unit->log) == WEFT_DONE;
@@ -69,11 +69,11 @@ bool weft_write_binary(struct weft_unit *unit, const struct weft_request *reques
 {
     double start = weft_unit_clock();
     bool is_executable = request->product == WEFT_MODULE_EXECUTABLE;
-    struct weft_program_info info = {0};
+    struct weft_program_info info = {};
     if (!is_executable || weft_reflect(unit, &info)) {
         LLVMMemoryBufferRef ir = LLVMWriteBitcodeToMemoryBuffer(unit->module);
         weft_put_binary(binary, request->product, (struct weft_span){LLVMGetBufferStart(ir), LLVMGetBufferSize(ir)},
-                        is_executable ? &info : NULL, request->compiler);
+                        is_executable ? &info : nullptr, request->compiler);
         LLVMDisposeMemoryBuffer(ir);
     }
     weft_program_info_free(&info);
@@ -114,9 +114,9 @@ bool weft_make_product(struct weft_unit *unit, const struct weft_request *reques
     unit->wants_remarks = request->wants_remarks;
     if (request->product <= WEFT_MODULE_EXECUTABLE)
         return weft_build_module(unit, request, influences) && weft_write_binary(unit, request, product);
-    struct weft_kernel_info kernel = {0};
+    struct weft_kernel_info kernel = {};
     bool succeeded = open_variant(unit, request, &kernel) && make_code(unit, request, product);
-    unit->kernel = NULL;
+    unit->kernel = nullptr;
     weft_kernel_info_free(&kernel);
     return succeeded;
 }

@@ -4,7 +4,7 @@
 #include "llvmopencl/frontend/frontend.h"
 
 /* Compiles the request's sources and SPIR-V modules, links them with its IR into the unit's module, and finishes that
- * if an executable is wanted. No text of the request may be NULL. */
+ * if an executable is wanted. No text of the request may be null. */
 bool weft_build_module(struct weft_unit *unit, const struct weft_request *request, struct weft_influences *influences);
 
 /* Appends the program binary of the unit's module. */

@@ -3,9 +3,9 @@
 
 #include <llvm-c/Core.h>
 
-#define WEFT_WALK(name, first, next)                                                \
-    for (LLVMValueRef name = (first), name##_next = name ? next(name) : NULL; name; \
-         name = name##_next, name##_next = name ? next(name) : NULL)
+#define WEFT_WALK(name, first, next)                                                   \
+    for (LLVMValueRef name = (first), name##_next = name ? next(name) : nullptr; name; \
+         name = name##_next, name##_next = name ? next(name) : nullptr)
 
 #define FOR_EACH_FUNCTION(function, module) WEFT_WALK(function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
 #define FOR_EACH_GLOBAL(global, module) WEFT_WALK(global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)

@@ -29,8 +29,8 @@ bool weft_retarget(struct weft_unit *unit)
 
 bool weft_emit(struct weft_unit *unit, LLVMModuleRef module, LLVMCodeGenFileType type, struct weft_bytes *output)
 {
-    char *error = NULL;
-    LLVMMemoryBufferRef buffer = NULL;
+    char *error = nullptr;
+    LLVMMemoryBufferRef buffer = nullptr;
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, module, type, &error, &buffer))
         weft_unit_error(unit, "%s", error);
     else

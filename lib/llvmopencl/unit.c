@@ -49,7 +49,7 @@ void weft_unit_remark(struct weft_unit *unit, LLVMValueRef instruction, const ch
 {
     if (!unit->wants_remarks)
         return;
-    struct weft_bytes line = {0};
+    struct weft_bytes line = {};
     if (instruction && LLVMGetDebugLocLine(instruction)) {
         unsigned length;
         const char *file = LLVMGetDebugLocFilename(instruction, &length);
@@ -83,7 +83,7 @@ void weft_unit_log_time(struct weft_unit *unit, const char *step, double start)
 
 bool weft_unit_run_llvm(struct weft_unit *unit, const char *pipeline)
 {
-    return weft_unit_run_llvm_on(unit, NULL, pipeline);
+    return weft_unit_run_llvm_on(unit, nullptr, pipeline);
 }
 
 bool weft_unit_run_llvm_on(struct weft_unit *unit, LLVMValueRef function, const char *pipeline)
@@ -102,7 +102,7 @@ bool weft_unit_run_llvm_on(struct weft_unit *unit, LLVMValueRef function, const 
 
 bool weft_unit_verify(struct weft_unit *unit, const char *after)
 {
-    char *message = NULL;
+    char *message = nullptr;
     if (LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))
         weft_unit_error(unit, "the IR is invalid after %s: %s", after, message);
     LLVMDisposeMessage(message);

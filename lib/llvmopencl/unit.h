@@ -39,11 +39,11 @@ struct weft_pass {
 };
 
 /* Adds a line to the build log and returns false. */
-__attribute__((format(printf, 2, 3))) bool weft_unit_error(struct weft_unit *unit, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] bool weft_unit_error(struct weft_unit *unit, const char *format, ...);
 
-/* Tells a kernel's author what became of the source line of `instruction`, which may be NULL. Free unless asked for. */
-__attribute__((format(printf, 3, 4))) void weft_unit_remark(struct weft_unit *unit, LLVMValueRef instruction,
-                                                            const char *format, ...);
+/* Tells a kernel's author what became of the source line of `instruction`, which may be null. Free unless asked for. */
+[[gnu::format(printf, 3, 4)]] void weft_unit_remark(struct weft_unit *unit, LLVMValueRef instruction,
+                                                    const char *format, ...);
 
 /* Runs a pipeline in the syntax of LLVM's opt on the module. */
 bool weft_unit_run_llvm(struct weft_unit *unit, const char *pipeline);
@@ -64,8 +64,8 @@ void weft_unit_create(struct weft_unit *unit);
 void weft_unit_destroy(struct weft_unit *unit);
 
 /* Ends the compiler process, with a message that reaches the build log. */
-__attribute__((format(printf, 1, 2), noreturn)) void weft_give_up(const char *format, ...);
+[[gnu::format(printf, 1, 2), noreturn]] void weft_give_up(const char *format, ...);
 
-/* Zeroed memory, for free(). These give up in place of returning NULL. */
+/* Zeroed memory, for free(). These give up in place of returning null. */
 void *weft_allocate(size_t count, size_t size);
 char *weft_copy_text(const char *text, size_t length);

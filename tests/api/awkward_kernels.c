@@ -129,13 +129,13 @@ static void a_struct_argument_that_one_item_changes(void)
 
 static void run_all(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     barriers_beside_traps();
     irreducible_flow();
     division_without_a_result();
     indices_that_wrap();
     a_struct_argument_that_one_item_changes();
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(awkward_kernels_are_right_at_every_effort)
@@ -149,7 +149,7 @@ static void run_prime_range(void)
 {
     enum { PRIME = 10007 };
     static int words[PRIME + 1];
-    open_context(NULL);
+    open_context(nullptr);
     /* In OpenCL C 1.2 all groups are one size, which here can only be 1. */
     cl_kernel kernel =
         build_kernel("kernel void k(global int *p) { p[get_global_id(0)] += get_global_id(0); }", "", "k");
@@ -157,7 +157,7 @@ static void run_prime_range(void)
     for (int i = 0; i <= PRIME; i++)
         assert_int_equal(words[i], i % PRIME);
     OK(clReleaseKernel(kernel));
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_prime_range_is_still_vectorised)
@@ -171,9 +171,9 @@ TEST(a_prime_range_is_still_vectorised)
 static void run_past_4_gib(void)
 {
     const size_t edge = (size_t)1 << 32, size = edge + (1 << 20), span = 4096;
-    char *host = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *host = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_ptr_not_equal(host, MAP_FAILED);
-    open_context(NULL);
+    open_context(nullptr);
     cl_mem buffer = make_buffer(CL_MEM_USE_HOST_PTR, size, host);
     cl_kernel kernel =
         build_kernel("kernel void k(global char *p, ulong from) {\n"
@@ -183,8 +183,8 @@ static void run_past_4_gib(void)
     SET_ARGUMENT(kernel, 0, buffer);
     SET_ARGUMENT(kernel, 1, edge - span);
     OK(clEnqueueFillBuffer(queue, buffer, "\x10", 1, edge - span, 2 * span, NO_EVENTS));
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, &(size_t){edge - span}, &(size_t){2 * span}, NULL, NO_EVENTS));
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){edge + span}, NULL, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, &(size_t){edge - span}, &(size_t){2 * span}, nullptr, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){edge + span}, nullptr, NO_EVENTS));
     OK(clEnqueueCopyBuffer(queue, buffer, buffer, edge - 1, edge + span + 1, 2, NO_EVENTS));
     char found[4];
     OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, edge + span - 1, sizeof found, found, NO_EVENTS));
@@ -192,13 +192,13 @@ static void run_past_4_gib(void)
     assert_int_equal(host[0] | host[edge - span - 1], 0);
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(buffers_and_ranges_may_pass_4_gib)
 {
     cl_ulong largest;
-    OK(clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL));
+    OK(clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, nullptr));
     if (largest < (cl_ulong)5 << 30)
         skip();
     free(RUN_SCENARIO(run_past_4_gib, "WEFT_DEVICES=cpu"));

@@ -37,22 +37,22 @@ static cl_int sub_buffer_error(cl_mem parent, cl_mem_flags flags, size_t origin,
 static uint64_t query(cl_mem mem, cl_mem_info name)
 {
     uint64_t value = 0;
-    OK(clGetMemObjectInfo(mem, name, sizeof value, &value, NULL));
+    OK(clGetMemObjectInfo(mem, name, sizeof value, &value, nullptr));
     return value;
 }
 
 TEST(refuses_bad_flags_and_sizes)
 {
     char host[4];
-    assert_int_equal(creation_error(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, NULL), CL_INVALID_VALUE);
-    assert_int_equal(creation_error(CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS, 4, NULL), CL_INVALID_VALUE);
+    assert_int_equal(creation_error(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, nullptr), CL_INVALID_VALUE);
+    assert_int_equal(creation_error(CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS, 4, nullptr), CL_INVALID_VALUE);
     assert_int_equal(creation_error(CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR, 4, host), CL_INVALID_VALUE);
-    assert_int_equal(creation_error(CL_MEM_IMMUTABLE_EXT, 4, NULL), CL_INVALID_VALUE);
-    assert_int_equal(creation_error((cl_mem_flags)1 << 40, 4, NULL), CL_INVALID_VALUE);
-    assert_int_equal(creation_error(CL_MEM_COPY_HOST_PTR, 4, NULL), CL_INVALID_HOST_PTR);
+    assert_int_equal(creation_error(CL_MEM_IMMUTABLE_EXT, 4, nullptr), CL_INVALID_VALUE);
+    assert_int_equal(creation_error((cl_mem_flags)1 << 40, 4, nullptr), CL_INVALID_VALUE);
+    assert_int_equal(creation_error(CL_MEM_COPY_HOST_PTR, 4, nullptr), CL_INVALID_HOST_PTR);
     assert_int_equal(creation_error(0, 4, host), CL_INVALID_HOST_PTR);
-    assert_int_equal(creation_error(0, 0, NULL), CL_INVALID_BUFFER_SIZE);
-    assert_int_equal(creation_error(0, SIZE_MAX, NULL), CL_INVALID_BUFFER_SIZE);
+    assert_int_equal(creation_error(0, 0, nullptr), CL_INVALID_BUFFER_SIZE);
+    assert_int_equal(creation_error(0, SIZE_MAX, nullptr), CL_INVALID_BUFFER_SIZE);
 }
 
 TEST(sub_buffers_follow_every_rule)
@@ -80,8 +80,8 @@ TEST(sub_buffers_follow_every_rule)
 TEST(ranges_cannot_wrap)
 {
     char host[256];
-    cl_mem buffer = make_buffer(0, sizeof host, NULL);
-    const size_t zero[3] = {0}, half = SIZE_MAX / 2 + 1;
+    cl_mem buffer = make_buffer(0, sizeof host, nullptr);
+    const size_t zero[3] = {}, half = SIZE_MAX / 2 + 1;
     assert_int_equal(clEnqueueReadBuffer(queue, buffer, CL_TRUE, SIZE_MAX, 2, host, NO_EVENTS), CL_INVALID_VALUE);
     assert_int_equal(clEnqueueFillBuffer(queue, buffer, host, 1, 2, SIZE_MAX, NO_EVENTS), CL_INVALID_VALUE);
     assert_int_equal(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, (size_t[]){0, half, 0}, zero, (size_t[]){2, 1, 1},
@@ -114,14 +114,14 @@ TEST(rectangle_copies_overlap_only_where_bytes_do)
     unsigned seed = 1, refused = 0, rounds = 3000;
     for (unsigned round = 0; round < rounds; round++) {
         size_t extent[3] = {1 + rand_r(&seed) % 5, 1 + rand_r(&seed) % 4, 1 + rand_r(&seed) % 3};
-        struct box boxes[2] = {0}, *from = &boxes[0], *to = &boxes[1];
+        struct box boxes[2] = {}, *from = &boxes[0], *to = &boxes[1];
         for (struct box *box = boxes; box < boxes + 2; box++) {
             box->origin[0] = rand_r(&seed) % 60;
             box->row_pitch = extent[0] + rand_r(&seed) % 12;
             box->slice_pitch = box->row_pitch * (extent[1] + rand_r(&seed) % 3);
         }
         size_t bytes = extent[0] * extent[1] * extent[2];
-        bool is_source[SIZE] = {0}, overlaps = false;
+        bool is_source[SIZE] = {}, overlaps = false;
         for (size_t i = 0; i < bytes; i++)
             is_source[byte_of(from, extent, i)] = true;
         for (size_t i = 0; i < bytes; i++)
@@ -146,7 +146,7 @@ TEST(large_transfers_keep_every_byte)
     unsigned char *host = calloc(SIZE + 3, 1), *bytes = host + 3, *found = malloc(SIZE), pattern[PATTERN];
     for (size_t i = 0; i < PATTERN; i++)
         pattern[i] = i + 1;
-    cl_mem from = make_buffer(CL_MEM_USE_HOST_PTR, SIZE, bytes), to = make_buffer(0, SIZE, NULL);
+    cl_mem from = make_buffer(CL_MEM_USE_HOST_PTR, SIZE, bytes), to = make_buffer(0, SIZE, nullptr);
     OK(clEnqueueFillBuffer(queue, from, pattern, PATTERN, PATTERN, SIZE - 2 * PATTERN, NO_EVENTS));
     OK(clEnqueueFillBuffer(queue, to, &(char){9}, 1, 0, SIZE, NO_EVENTS));
     OK(clEnqueueCopyBuffer(queue, from, to, 0, 5, SIZE - 6, NO_EVENTS));
@@ -156,7 +156,7 @@ TEST(large_transfers_keep_every_byte)
     assert_true(!memcmp(bytes + PATTERN, bytes + 2 * PATTERN, SIZE - 3 * PATTERN));
     assert_true(!memcmp(found + 5, bytes, SIZE - 6));
 
-    const size_t zero[3] = {0};
+    const size_t zero[3] = {};
     OK(clEnqueueReadBufferRect(queue, from, CL_TRUE, zero, zero, (size_t[]){ROW, ROWS / 2, 2}, PITCH, 0, 0, 0, found,
                                NO_EVENTS));
     for (size_t row = 0; row < ROWS; row++)
@@ -169,7 +169,7 @@ TEST(large_transfers_keep_every_byte)
 TEST(fills_keep_their_phase_at_any_address)
 {
     enum { SIZE = 2560 };
-    static _Alignas(64) unsigned char host[SIZE + 128];
+    static alignas(64) unsigned char host[SIZE + 128];
     unsigned char pattern[128];
     for (size_t i = 0; i < sizeof pattern; i++)
         pattern[i] = i + 1;
@@ -195,14 +195,14 @@ static void *map(cl_mem buffer, cl_map_flags flags, size_t offset, size_t size, 
 
 TEST(maps_for_writing_cannot_overlap)
 {
-    cl_mem parent = make_buffer(0, 512, NULL), child = make_sub_buffer(parent, 0, 128, 128);
+    cl_mem parent = make_buffer(0, 512, nullptr), child = make_sub_buffer(parent, 0, 128, 128);
     void *first = map(parent, CL_MAP_WRITE, 0, 130, CL_SUCCESS);
     assert_null(map(child, CL_MAP_WRITE_INVALIDATE_REGION, 1, 8, CL_INVALID_OPERATION));
     assert_null(map(child, CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, 2, 8, CL_INVALID_VALUE));
     map(child, CL_MAP_WRITE, 2, 8, CL_SUCCESS);
     assert_int_equal(query(parent, CL_MEM_MAP_COUNT), 1);
     assert_int_equal(clEnqueueUnmapMemObject(queue, child, first, NO_EVENTS), CL_INVALID_VALUE);
-    assert_int_equal(clEnqueueUnmapMemObject(queue, parent, first, 1, NULL, NULL), CL_INVALID_EVENT_WAIT_LIST);
+    assert_int_equal(clEnqueueUnmapMemObject(queue, parent, first, 1, nullptr, nullptr), CL_INVALID_EVENT_WAIT_LIST);
     OK(clEnqueueUnmapMemObject(queue, parent, first, NO_EVENTS));
     assert_int_equal(query(parent, CL_MEM_MAP_COUNT), 0);
     OK(clReleaseMemObject(child));
@@ -215,7 +215,7 @@ TEST(host_pointers_are_used_in_place_at_any_alignment)
 {
     enum { VECTORS = 64, FLOATS = 16 * VECTORS };
     cl_kernel twice = build_kernel("kernel void twice(global float16 *p) { p[get_global_id(0)] *= 2; }", "", "twice");
-    static _Alignas(128) char host[FLOATS * sizeof(float) + 128];
+    static alignas(128) char host[FLOATS * sizeof(float) + 128];
     for (size_t shift = 1; shift <= 64; shift *= 4) {
         float values[FLOATS];
         for (int i = 0; i < FLOATS; i++)
@@ -223,7 +223,7 @@ TEST(host_pointers_are_used_in_place_at_any_alignment)
         memcpy(host + shift, values, sizeof values);
         cl_mem buffer = make_buffer(CL_MEM_USE_HOST_PTR, sizeof values, host + shift);
         SET_ARGUMENT(twice, 0, buffer);
-        OK(clEnqueueNDRangeKernel(queue, twice, 1, NULL, &(size_t){VECTORS}, NULL, NO_EVENTS));
+        OK(clEnqueueNDRangeKernel(queue, twice, 1, nullptr, &(size_t){VECTORS}, nullptr, NO_EVENTS));
         OK(clFinish(queue));
         memcpy(values, host + shift, sizeof values);
         for (int i = 0; i < FLOATS; i++)
@@ -236,19 +236,19 @@ TEST(host_pointers_are_used_in_place_at_any_alignment)
 TEST(read_only_pages_are_never_written)
 {
     size_t size = sysconf(_SC_PAGESIZE), count = size / sizeof(int);
-    int *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), first;
+    int *page = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), first;
     page[0] = 42;
     OK(mprotect(page, size, PROT_READ));
     cl_kernel copy = build_kernel("kernel void copy(global int *to, global int *from) {\n"
                                   "    to[get_global_id(0)] = from[get_global_id(0)];\n"
                                   "}",
                                   "", "copy");
-    cl_mem from = make_buffer(CL_MEM_USE_HOST_PTR, size, page), to = make_buffer(0, size, NULL);
+    cl_mem from = make_buffer(CL_MEM_USE_HOST_PTR, size, page), to = make_buffer(0, size, nullptr);
     SET_ARGUMENT(copy, 0, to);
     SET_ARGUMENT(copy, 1, from);
     for (cl_uint i = 0; i < device_count; i++) {
         cl_command_queue other = make_queue(devices[i], 0);
-        OK(clEnqueueNDRangeKernel(other, copy, 1, NULL, &count, NULL, NO_EVENTS));
+        OK(clEnqueueNDRangeKernel(other, copy, 1, nullptr, &count, nullptr, NO_EVENTS));
         OK(clFinish(other));
         OK(clReleaseCommandQueue(other));
         assert_ptr_equal(map(from, CL_MAP_READ, 0, size, CL_SUCCESS), page);
@@ -270,7 +270,7 @@ static void note_death(cl_mem mem, void *letter)
 {
     (void)mem;
     /* This would hang if a lock were held. */
-    clReleaseMemObject(clCreateBuffer(context, 0, 4, NULL, NULL));
+    clReleaseMemObject(clCreateBuffer(context, 0, 4, nullptr, nullptr));
     deaths[death_count] = *(const char *)letter;
     death_count++;
 }
@@ -278,30 +278,30 @@ static void note_death(cl_mem mem, void *letter)
 static void note_context_death(cl_context dead, void *letter)
 {
     (void)dead;
-    note_death(NULL, letter);
+    note_death(nullptr, letter);
     clSetUserEventStatus(context_died, CL_COMPLETE);
 }
 
 TEST(objects_die_once_nothing_needs_them)
 {
-    cl_context own = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-    cl_command_queue own_queue = clCreateCommandQueue(own, device, 0, NULL);
-    cl_event gate = clCreateUserEvent(own, NULL);
-    int host[64] = {0};
-    cl_mem parent = clCreateBuffer(own, CL_MEM_USE_HOST_PTR, sizeof host, host, NULL);
+    cl_context own = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    cl_command_queue own_queue = clCreateCommandQueue(own, device, 0, nullptr);
+    cl_event gate = clCreateUserEvent(own, nullptr);
+    int host[64] = {};
+    cl_mem parent = clCreateBuffer(own, CL_MEM_USE_HOST_PTR, sizeof host, host, nullptr);
     cl_mem child = make_sub_buffer(parent, 0, 128, 128);
     cl_image_desc desc = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 32, .buffer = child};
-    cl_mem image = clCreateImage(own, 0, &(cl_image_format){CL_R, CL_SIGNED_INT32}, &desc, NULL, NULL);
+    cl_mem image = clCreateImage(own, 0, &(cl_image_format){CL_R, CL_SIGNED_INT32}, &desc, nullptr, nullptr);
     context_died = make_user_event();
     OK(clSetContextDestructorCallback(own, note_context_death, "e"));
     OK(clSetMemObjectDestructorCallback(parent, note_death, "d"));
     OK(clSetMemObjectDestructorCallback(parent, note_death, "c"));
     OK(clSetMemObjectDestructorCallback(child, note_death, "b"));
     OK(clSetMemObjectDestructorCallback(image, note_death, "a"));
-    OK(clEnqueueFillImage(own_queue, image, (int[4]){5}, (size_t[]){0, 0, 0}, (size_t[]){32, 1, 1}, 1, &gate, NULL));
+    OK(clEnqueueFillImage(own_queue, image, (int[4]){5}, (size_t[]){0, 0, 0}, (size_t[]){32, 1, 1}, 1, &gate, nullptr));
 
     size_t count = 0;
-    OK(clGetContextInfo(own, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL));
+    OK(clGetContextInfo(own, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr));
     assert_int_equal(count, 1);
     OK(clReleaseContext(own));
     RELEASE_MEMORY(parent, child, image);

@@ -58,7 +58,7 @@ static void check(const char *source, const char *options, int expected, bool is
 static size_t visit_entries(void (*visit)(const char *path))
 {
     glob_t found;
-    glob(ENTRIES, 0, NULL, &found);
+    glob(ENTRIES, 0, nullptr, &found);
     size_t count = found.gl_pathc;
     for (size_t i = 0; visit && i < count; i++)
         visit(found.gl_pathv[i]);
@@ -109,16 +109,16 @@ TEST(includes_are_never_stale)
 TEST(a_file_that_was_only_asked_about_counts)
 {
     const char *source = "#if __has_include(\"x.h\")\n#define X 2\n#else\n#define X 1\n#endif\n" KERNEL_GIVING("X");
-    check(source, NULL, 1, true);
+    check(source, nullptr, 1, true);
     write_text_file("x.h", "");
-    check(source, NULL, 2, true);
+    check(source, nullptr, 2, true);
 }
 
 TEST(the_time_is_never_stale)
 {
     const char *source = "#define JOIN(a, b) a##b\n" KERNEL_GIVING("sizeof JOIN(__TI, ME__)");
-    check(source, NULL, 9, true);
-    check(source, NULL, 9, true);
+    check(source, nullptr, 9, true);
+    check(source, nullptr, 9, true);
 }
 
 static void flip_a_bit(const char *path)
@@ -144,12 +144,12 @@ static void open_to_all(const char *path)
 
 TEST(damaged_or_exposed_entries_are_made_again)
 {
-    check(KERNEL_GIVING("5"), NULL, 5, true);
+    check(KERNEL_GIVING("5"), nullptr, 5, true);
     void (*const damages[])(const char *) = {flip_a_bit, cut_short, open_to_all};
     for (size_t i = 0; i < COUNT(damages); i++) {
         assert_true(visit_entries(damages[i]) >= 2);
-        check(KERNEL_GIVING("5"), NULL, 5, true);
-        check(KERNEL_GIVING("5"), NULL, 5, false);
+        check(KERNEL_GIVING("5"), nullptr, 5, true);
+        check(KERNEL_GIVING("5"), nullptr, 5, false);
     }
 }
 
@@ -160,7 +160,7 @@ static void empty(const char *path)
 
 TEST(damage_does_not_reach_a_kernel_that_is_loaded)
 {
-    cl_program program = build_program(KERNEL_GIVING("4"), NULL);
+    cl_program program = build_program(KERNEL_GIVING("4"), nullptr);
     OK(clRetainProgram(program));
     assert_int_equal(result_of(program), 4);
     assert_true(visit_entries(empty) >= 2);
@@ -169,18 +169,18 @@ TEST(damage_does_not_reach_a_kernel_that_is_loaded)
 
 TEST(a_folder_that_others_can_write_is_not_used)
 {
-    check(KERNEL_GIVING("6"), NULL, 6, true);
-    size_t count = visit_entries(NULL);
+    check(KERNEL_GIVING("6"), nullptr, 6, true);
+    size_t count = visit_entries(nullptr);
     chmod("cache", 0777);
-    check(KERNEL_GIVING("6"), NULL, 6, true);
-    check(KERNEL_GIVING("7"), NULL, 7, true);
-    assert_int_equal(visit_entries(NULL), count);
+    check(KERNEL_GIVING("6"), nullptr, 6, true);
+    check(KERNEL_GIVING("7"), nullptr, 7, true);
+    assert_int_equal(visit_entries(nullptr), count);
 }
 
 TEST(a_missing_or_full_cache_only_costs_time)
 {
     write_text_file("cache", "a file is in the way");
-    check(KERNEL_GIVING("8"), NULL, 8, true);
+    check(KERNEL_GIVING("8"), nullptr, 8, true);
     unlink("cache");
 
     /* The program's entry passes the limit, and writing it would end the process. */
@@ -189,15 +189,15 @@ TEST(a_missing_or_full_cache_only_costs_time)
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 15, old.rlim_max});
     const char *source = "constant long unused[9000] = {[0 ... 8999] = -1};"
                          "kernel void other(global long *p) { *p = unused[*p]; }" KERNEL_GIVING("8");
-    check(source, NULL, 8, true);
-    check(source, NULL, 8, true);
+    check(source, nullptr, 8, true);
+    check(source, nullptr, 8, true);
     setrlimit(RLIMIT_FSIZE, &old);
 }
 
 static void set_modes(const char *pattern, mode_t mode)
 {
     glob_t found;
-    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    assert_int_equal(glob(pattern, 0, nullptr, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++)
         assert_int_equal(chmod(found.gl_pathv[i], mode), 0);
     globfree(&found);
@@ -215,17 +215,17 @@ static void set_privilege(bool is_wanted)
 
 TEST(a_read_only_cache_is_still_read)
 {
-    check(KERNEL_GIVING("1"), NULL, 1, true);
-    size_t count = visit_entries(NULL);
+    check(KERNEL_GIVING("1"), nullptr, 1, true);
+    size_t count = visit_entries(nullptr);
     set_modes("cache/?/*", S_IRUSR);
     set_modes("cache/?", S_IRUSR | S_IXUSR);
     set_modes("cache", S_IRUSR | S_IXUSR);
     set_privilege(false);
-    check(KERNEL_GIVING("1"), NULL, 1, false);
+    check(KERNEL_GIVING("1"), nullptr, 1, false);
     check(KERNEL_GIVING("2"), "-g", 2, true);
     check(KERNEL_GIVING("2"), "-g", 2, true);
     set_privilege(true);
-    assert_int_equal(visit_entries(NULL), count);
+    assert_int_equal(visit_entries(nullptr), count);
     set_modes("cache", S_IRWXU);
     set_modes("cache/?", S_IRWXU);
 }
@@ -239,14 +239,14 @@ static void plant(int shard, const char *name, off_t mib, time_t age)
     snprintf(path, sizeof path, "cache/%x/%s", shard, name);
     write_text_file(path, "");
     assert_int_equal(truncate(path, mib << 20), 0);
-    const struct timespec used = {time(NULL) - age, 0};
+    const struct timespec used = {time(nullptr) - age, 0};
     assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){used, used}, 0), 0);
 }
 
 static size_t count_files(const char *pattern)
 {
     glob_t found;
-    glob(pattern, 0, NULL, &found);
+    glob(pattern, 0, nullptr, &found);
     size_t count = found.gl_pathc;
     globfree(&found);
     return count;
@@ -254,7 +254,7 @@ static size_t count_files(const char *pattern)
 
 static void make_old(const char *path)
 {
-    const struct timespec used = {time(NULL) - 1000000, 0};
+    const struct timespec used = {time(nullptr) - 1000000, 0};
     assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){used, used}, 0), 0);
 }
 
@@ -264,9 +264,9 @@ static void make_old(const char *path)
 TEST(what_was_used_longest_ago_makes_room)
 {
     enum { SHARDS = 16, SHARD_MIB = WEFT_CACHE_MIB / SHARDS };
-    check(KERNEL_GIVING("3"), NULL, 3, true);
+    check(KERNEL_GIVING("3"), nullptr, 3, true);
     visit_entries(make_old);
-    check(KERNEL_GIVING("3"), NULL, 3, false);
+    check(KERNEL_GIVING("3"), nullptr, 3, false);
     for (int shard = 0; shard < SHARDS; shard++) {
         plant(shard, NEWER, SHARD_MIB * 3 / 4, 10000);
         plant(shard, OLDER, SHARD_MIB * 3 / 4, 20000);
@@ -275,12 +275,12 @@ TEST(what_was_used_longest_ago_makes_room)
     /* Storing an entry this large is sure to look at the size of its folder. */
     OK(clReleaseProgram(build_program("constant char all_set[1500000] = {[0 ... 1499999] = 1};"
                                       "kernel void k(global int *p) { *p = all_set[*p]; }",
-                                      NULL)));
+                                      nullptr)));
     assert_int_equal(compilations_logged(), 1);
     assert_int_equal(count_files("cache/?/" OLDER), SHARDS - 1);
     assert_int_equal(count_files("cache/?/" NEWER), SHARDS);
     assert_int_equal(count_files("cache/?/not-an-entry"), SHARDS);
-    check(KERNEL_GIVING("3"), NULL, 3, false);
+    check(KERNEL_GIVING("3"), nullptr, 3, false);
 }
 
 TEST(names_and_options_never_become_paths_or_commands)
@@ -288,7 +288,7 @@ TEST(names_and_options_never_become_paths_or_commands)
     cl_program program = build_program("#line 1 \"../made\"\nkernel void $HOME(global int *out) { *out = 1; }",
                                        "-g -D X=`>made` -I ../../made;>made");
     cl_kernel kernel;
-    OK(clCreateKernelsInProgram(program, 1, &kernel, NULL));
+    OK(clCreateKernelsInProgram(program, 1, &kernel, nullptr));
     int result = 0;
     launch_on(kernel, 1, 1, &result, sizeof result);
     assert_int_equal(result, 1);
@@ -302,23 +302,23 @@ enum { PROCESSES = 32, SHARED_PROGRAMS = 3 };
 /* What each of the processes below does. */
 static int build_shared_programs(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     for (int i = 0; i < SHARED_PROGRAMS; i++) {
         char options[16];
         snprintf(options, sizeof options, "-DX=%d", i);
         if (build_and_run(KERNEL_GIVING("X * X"), options) != i * i)
             return EXIT_FAILURE;
     }
-    return close_context(NULL);
+    return close_context(nullptr);
 }
 
 static void run_processes(bool kills)
 {
     pid_t processes[PROCESSES];
     for (int i = 0; i < PROCESSES; i++) {
-        assert_int_equal(
-            posix_spawn(&processes[i], "/proc/self/exe", NULL, NULL, (char *[]){"test_cache", "share", NULL}, environ),
-            0);
+        assert_int_equal(posix_spawn(&processes[i], "/proc/self/exe", nullptr, nullptr,
+                                     (char *[]){"test_cache", "share", nullptr}, environ),
+                         0);
         /* Half are killed, at ages that spread over a whole build. */
         if (kills && i % 2) {
             usleep(i * 500);

@@ -127,9 +127,9 @@ static void CL_CALLBACK tell(const char *message, const void *detail, size_t siz
 
 static void open_telling_context(void)
 {
-    open_context(NULL);
-    close_context(NULL);
-    context = clCreateContext(NULL, 1, &device, tell, NULL, NULL);
+    open_context(nullptr);
+    close_context(nullptr);
+    context = clCreateContext(nullptr, 1, &device, tell, nullptr, nullptr);
     queue = make_queue(device, 0);
 }
 
@@ -142,7 +142,7 @@ static bool stops_at_first_fault(void)
 static void expect_reports(const struct example *example)
 {
     unsigned count = stops_at_first_fault() && example->reports ? 1 : example->reports;
-    struct timespec deadline = {.tv_sec = time(NULL) + 60};
+    struct timespec deadline = {.tv_sec = time(nullptr) + 60};
     pthread_mutex_lock(&told.lock);
     while (told.count < count && !pthread_cond_timedwait(&told.grew, &told.lock, &deadline)) {
     }
@@ -160,7 +160,7 @@ static void expect_reports(const struct example *example)
 static void expect_status(cl_event event, const struct example *example)
 {
     cl_int status = clWaitForEvents(1, &event);
-    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr));
     if (status != (example->reports ? CL_OUT_OF_RESOURCES : CL_COMPLETE))
         fail_msg("the status is %d for:\n%s\n%s", status, example->body, told.text);
     OK(clReleaseEvent(event));
@@ -172,7 +172,7 @@ static void launch_twice(cl_kernel kernel, cl_uint dimensions, const size_t *glo
 {
     for (int round = 0; round < (stops_at_first_fault() && example->reports > 1 ? 1 : 2); round++) {
         cl_event event;
-        OK(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, &event));
+        OK(clEnqueueNDRangeKernel(queue, kernel, dimensions, nullptr, global, local, 0, nullptr, &event));
         expect_status(event, example);
     }
     expect_reports(example);
@@ -193,14 +193,14 @@ static void run_example(const struct example *example, const char *options)
     }
     cl_mem parent = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof whole, whole);
     cl_mem out = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                   &(cl_buffer_region){MARGIN * sizeof *whole, sizeof numbers}, NULL);
+                                   &(cl_buffer_region){MARGIN * sizeof *whole, sizeof numbers}, nullptr);
     cl_mem in = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers);
     char source[LONGEST];
     snprintf(source, sizeof source, "%s%s\n}\n", head, example->body);
     cl_kernel kernel = build_kernel(source, options, "k");
     SET_ARGUMENT(kernel, 0, out);
     SET_ARGUMENT(kernel, 1, in);
-    OK(clSetKernelArg(kernel, 2, GROUP * sizeof(cl_int), NULL));
+    OK(clSetKernelArg(kernel, 2, GROUP * sizeof(cl_int), nullptr));
     SET_ARGUMENT(kernel, 3, ITEMS);
     launch_items(kernel, example);
     read_buffer(parent, sizeof whole, whole);
@@ -246,7 +246,7 @@ static void check_images(void)
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 16, .image_height = 8};
     cl_mem images[2];
     for (int i = 0; i < 2; i++)
-        images[i] = clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, &shape, NULL, NULL);
+        images[i] = clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, &shape, nullptr, nullptr);
     for (size_t i = 0; i < COUNT(examples); i++) {
         char source[LONGEST];
         snprintf(source, sizeof source,
@@ -257,7 +257,7 @@ static void check_images(void)
         cl_kernel kernel = build_kernel(source, "", "k");
         SET_ARGUMENT(kernel, 0, images[0]);
         SET_ARGUMENT(kernel, 1, images[1]);
-        launch_twice(kernel, 2, (size_t[]){16, 8}, NULL, &examples[i]);
+        launch_twice(kernel, 2, (size_t[]){16, 8}, nullptr, &examples[i]);
     }
 }
 
@@ -276,7 +276,7 @@ static void check_shared_memory(void)
     struct pointers {
         cl_int *values, *system, *absent;
     } *held = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof *held, 0);
-    *held = (struct pointers){clSVMAlloc(context, 0, sizeof system, 0), system, NULL};
+    *held = (struct pointers){clSVMAlloc(context, 0, sizeof system, 0), system, nullptr};
     for (size_t i = 0; i < COUNT(examples); i++) {
         char source[LONGEST];
         snprintf(source, sizeof source,
@@ -296,14 +296,14 @@ static const char overrun[] = "kernel void k(global int *out)\n{\n    out[get_gl
 
 static cl_kernel with_buffer(cl_kernel kernel)
 {
-    SET_ARGUMENT(kernel, 0, make_buffer(0, ITEMS * sizeof(cl_int), NULL));
+    SET_ARGUMENT(kernel, 0, make_buffer(0, ITEMS * sizeof(cl_int), nullptr));
     return kernel;
 }
 
 static cl_kernel kernel_from(cl_program program, const char *name)
 {
-    OK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
-    return with_buffer(clCreateKernel(program, name, NULL));
+    OK(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+    return with_buffer(clCreateKernel(program, name, nullptr));
 }
 
 static size_t read_file(const char *path, unsigned char *contents)
@@ -321,26 +321,27 @@ static void check_other_routes(void)
     const struct example found = {overrun, 1, {"     3 |     out[get_global_id(0) + 1] = 7;"}};
     launch_items(with_buffer(build_kernel(overrun, "-g", "k")), &found);
 
-    cl_command_buffer_khr recording = EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
-    OK(EXTENSION(clCommandNDRangeKernelKHR)(recording, NULL, NULL, with_buffer(build_kernel(overrun, "", "k")), 1, NULL,
-                                            &(size_t){ITEMS}, NULL, 0, NULL, NULL, NULL));
+    cl_command_buffer_khr recording = EXTENSION(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
+    OK(EXTENSION(clCommandNDRangeKernelKHR)(recording, nullptr, nullptr, with_buffer(build_kernel(overrun, "", "k")), 1,
+                                            nullptr, &(size_t){ITEMS}, nullptr, 0, nullptr, nullptr, nullptr));
     OK(EXTENSION(clFinalizeCommandBufferKHR)(recording));
     cl_event event;
-    OK(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, recording, 0, NULL, &event));
+    OK(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, recording, 0, nullptr, &event));
     expect_status(event, &found);
     expect_reports(&found);
 
     static unsigned char contents[LONGEST];
     size_t size = read_file(WEFT_TEST_DATA "/stored-format-1.bin", contents);
     cl_kernel stored = kernel_from(
-        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char *[]){contents}, NULL, NULL), "k");
-    SET_ARGUMENT(stored, 0, (cl_mem)NULL);
-    launch_twice(stored, 1, &(size_t){1}, NULL,
+        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char *[]){contents}, nullptr, nullptr),
+        "k");
+    SET_ARGUMENT(stored, 0, (cl_mem) nullptr);
+    launch_twice(stored, 1, &(size_t){1}, nullptr,
                  &(struct example){"a stored binary", 2, {"of argument 0 'out', which is null", "no line numbers"}});
 
     size = read_file(SPIRV_FOLDER "/overrun.spv", contents);
     launch_items(
-        kernel_from(clCreateProgramWithIL(context, contents, size, NULL), "overrun"),
+        kernel_from(clCreateProgramWithIL(context, contents, size, nullptr), "overrun"),
         &(struct example){"SPIR-V", 1, {"overrun.cpp:12:5: out-of-bounds write", "offset 1024 of argument 0"}});
 
     cl_command_queue_properties on_device =
@@ -355,7 +356,7 @@ static void check_other_routes(void)
 
 static void go_on_after_a_fault(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_int numbers[4] = {1, 2, 3, 4};
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers);
     cl_kernel kernel = build_kernel("kernel void k(global int *p) { p[0] = 10 + p[4]; p[1] = 20; }", "", "k");
@@ -436,5 +437,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_bad_read_gives_zero_and_the_queue_goes_on),
         cmocka_unit_test(only_what_is_asked_for_is_checked),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -22,15 +22,15 @@ static void count_signal(int signal)
 
 static void assert_costs_one_build(const char *source, const char *text)
 {
-    assert_build_fails(source, NULL, CL_BUILD_PROGRAM_FAILURE, text);
-    assert_int_equal(build_and_run(KERNEL_GIVING("7"), NULL), 7);
+    assert_build_fails(source, nullptr, CL_BUILD_PROGRAM_FAILURE, text);
+    assert_int_equal(build_and_run(KERNEL_GIVING("7"), nullptr), 7);
 }
 
 TEST(a_crash_is_a_build_error_and_is_no_childs)
 {
     signal(SIGCHLD, count_signal);
     assert_costs_one_build("#pragma clang __debug crash\n", "the compiler crashed");
-    assert_int_equal(waitpid(-1, NULL, WNOHANG | __WALL), -1);
+    assert_int_equal(waitpid(-1, nullptr, WNOHANG | __WALL), -1);
     assert_int_equal(errno, ECHILD);
     assert_int_equal(child_signals, 0);
     signal(SIGCHLD, SIG_IGN);
@@ -42,14 +42,14 @@ TEST(a_crash_is_a_build_error_and_is_no_childs)
 static pid_t adopted_compiler(void)
 {
     glob_t found;
-    assert_int_equal(glob("/proc/[0-9]*/stat", 0, NULL, &found), 0);
+    assert_int_equal(glob("/proc/[0-9]*/stat", 0, nullptr, &found), 0);
     pid_t compiler = 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         FILE *file = fopen(found.gl_pathv[i], "r");
         char line[256] = "";
-        const char *name = file && fgets(line, sizeof line, file) ? strstr(line, "(weftc) ") : NULL;
-        if (name && strtol(name + strlen("(weftc) S"), NULL, 10) == getpid())
-            compiler = strtol(line, NULL, 10);
+        const char *name = file && fgets(line, sizeof line, file) ? strstr(line, "(weftc) ") : nullptr;
+        if (name && strtol(name + strlen("(weftc) S"), nullptr, 10) == getpid())
+            compiler = strtol(line, nullptr, 10);
         if (file)
             fclose(file);
     }
@@ -60,31 +60,31 @@ static pid_t adopted_compiler(void)
 
 static void *build_in_thread(void *program)
 {
-    return (void *)(intptr_t)clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+    return (void *)(intptr_t)clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr);
 }
 
 TEST(a_killed_compiler_is_replaced)
 {
     OK(clUnloadPlatformCompiler(platform));
     assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
-    assert_build_fails("start a compiler", NULL, CL_BUILD_PROGRAM_FAILURE, "error");
+    assert_build_fails("start a compiler", nullptr, CL_BUILD_PROGRAM_FAILURE, "error");
 
     /* While it is idle. */
     pid_t compiler = adopted_compiler();
     kill(compiler, SIGKILL);
-    assert_int_equal(waitpid(compiler, NULL, 0), compiler);
-    assert_build_fails("start another", NULL, CL_BUILD_PROGRAM_FAILURE, "unknown type name");
+    assert_int_equal(waitpid(compiler, nullptr, 0), compiler);
+    assert_build_fails("start another", nullptr, CL_BUILD_PROGRAM_FAILURE, "unknown type name");
 
     /* While a build waits for it. */
     compiler = adopted_compiler();
     kill(compiler, SIGSTOP);
     cl_program program = make_program(KERNEL_GIVING("9"));
     pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, build_in_thread, program), 0);
+    assert_int_equal(pthread_create(&thread, nullptr, build_in_thread, program), 0);
     for (cl_build_status status = CL_BUILD_NONE; status == CL_BUILD_NONE; usleep(1000))
-        OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL));
+        OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, nullptr));
     kill(compiler, SIGKILL);
-    assert_int_equal(waitpid(compiler, NULL, 0), compiler);
+    assert_int_equal(waitpid(compiler, nullptr, 0), compiler);
     void *result;
     pthread_join(thread, &result);
     OK((intptr_t)result);
@@ -108,7 +108,7 @@ TEST(threads_build_at_once)
         char source[128];
         snprintf(source, sizeof source, KERNEL_GIVING("%d"), i);
         programs[i] = make_program(source);
-        assert_int_equal(pthread_create(&threads[i], NULL, build_in_thread, programs[i]), 0);
+        assert_int_equal(pthread_create(&threads[i], nullptr, build_in_thread, programs[i]), 0);
     }
     for (int i = 0; i < THREADS; i++) {
         void *result;

@@ -26,20 +26,20 @@ static const char source[] =
 
 static void launch(const char *options)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = build_kernel(source, options, "mirror");
-    cl_mem out = make_buffer(0, 8 * sizeof(cl_int), NULL);
+    cl_mem out = make_buffer(0, 8 * sizeof(cl_int), nullptr);
     SET_ARGUMENT(kernel, 0, out);
     SET_ARGUMENT(kernel, 1, 100);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){8}, (size_t[]){8}, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, (size_t[]){8}, (size_t[]){8}, NO_EVENTS));
     OK(clFinish(queue));
 }
 
-/* `expected` lists, in order, texts that gdb must print, and ends with NULL. */
+/* `expected` lists, in order, texts that gdb must print, and ends with null. */
 static void debug(char *options, const char *commands, const char *const *expected)
 {
     write_text_file("commands", commands);
-    char *self = realpath("/proc/self/exe", NULL);
+    char *self = realpath("/proc/self/exe", nullptr);
     char *arguments[] = {"gdb",
                          "-nx",
                          "-batch",
@@ -52,13 +52,13 @@ static void debug(char *options, const char *commands, const char *const *expect
                          "--args",
                          self,
                          options,
-                         NULL};
+                         nullptr};
     start_capture(STDOUT_FILENO);
     pid_t gdb;
-    if (posix_spawnp(&gdb, "gdb", NULL, NULL, arguments, environ) == 0)
-        waitpid(gdb, NULL, 0);
+    if (posix_spawnp(&gdb, "gdb", nullptr, nullptr, arguments, environ) == 0)
+        waitpid(gdb, nullptr, 0);
     char *output = read_capture();
-    stop_capture(NULL);
+    stop_capture(nullptr);
     for (const char *rest = output; *expected; expected++)
         if (!(rest = strstr(rest, *expected)))
             fail_msg("gdb did not print \"%s\":\n%s", *expected, output);
@@ -73,7 +73,8 @@ TEST(variables_can_be_read_across_a_barrier_and_a_call)
           "break 13 if id == 2\ncontinue\nprint other\nprint unused\nprint pair\nprint bias\nprint out[1]\n"
           "break twice\ncontinue\nbacktrace\n",
           (const char *[]){"mirror (", "13\t    out[id] = twice(other) + bias;", "$1 = 50", "$2 = {2, 50}",
-                           "$3 = {2, 0.5}", "$4 = 100", "$5 = 220", "#0  twice (x=50)", "mirror (", "bias=100", NULL});
+                           "$3 = {2, 0.5}", "$4 = 100", "$5 = 220", "#0  twice (x=50)", "mirror (", "bias=100",
+                           nullptr});
 }
 
 TEST(local_and_program_scope_variables_can_be_read)
@@ -82,13 +83,13 @@ TEST(local_and_program_scope_variables_can_be_read)
         "-g -cl-std=CL3.0",
         "tbreak mirror\nrun\nbreak 13 if id == 2\ncontinue\nprint shared\nprint calls\nprint steps\nstep\nprint last\n",
         (const char *[]){"$1 = {0, 10, 20, 30, 40, 50, 60, 70}", "$2 = 42", "$3 = {0, 5}", "twice (", "$4 = {41, 8}",
-                         NULL});
+                         nullptr});
 }
 
 TEST(stepping_follows_the_source)
 {
     debug("-g -cl-std=CL3.0", "tbreak mirror\nrun\nnext\nnext\nframe\n",
-          (const char *[]){"#0  mirror (", ".cl:10\n", NULL});
+          (const char *[]){"#0  mirror (", ".cl:10\n", nullptr});
 }
 
 /* A profiler reads symbols after the process has gone, from the file that was mapped. */
@@ -96,12 +97,12 @@ TEST(a_profiler_can_name_the_kernel)
 {
     debug("-g -O2 -cl-std=CL3.0",
           "break mirror\nrun\ninfo symbol $pc\npipe info proc mappings | grep r-xp | grep -c memfd:weft-mirror\n",
-          (const char *[]){"\nmirror", "box", "\n0\n", NULL});
+          (const char *[]){"\nmirror", "box", "\n0\n", nullptr});
 }
 
 TEST(optimised_code_keeps_its_lines)
 {
-    debug("-g -O2 -cl-std=CL3.0", "break mirror\nrun\nbacktrace\n", (const char *[]){"#0  mirror (", ".cl:", NULL});
+    debug("-g -O2 -cl-std=CL3.0", "break mirror\nrun\nbacktrace\n", (const char *[]){"#0  mirror (", ".cl:", nullptr});
 }
 
 int main(int argc, char **argv)

@@ -19,8 +19,8 @@ static int stand_in(void **state)
     open_context(state);
     ops = *device->driver->ops;
     ops.start = collect;
-    ops.run_now = NULL;
-    ops.help = NULL;
+    ops.run_now = nullptr;
+    ops.help = nullptr;
     device->driver->ops = &ops;
     device->driver->streams_keep_order = true;
     return 0;
@@ -29,8 +29,8 @@ static int stand_in(void **state)
 static cl_event fill(cl_command_queue on, cl_event after)
 {
     cl_event event;
-    cl_mem buffer = make_buffer(0, 4, NULL);
-    OK(clEnqueueFillBuffer(on, buffer, "", 1, 0, 4, !!after, after ? &after : NULL, &event));
+    cl_mem buffer = make_buffer(0, 4, nullptr);
+    OK(clEnqueueFillBuffer(on, buffer, "", 1, 0, 4, !!after, after ? &after : nullptr, &event));
     RELEASE_MEMORY(buffer);
     return event;
 }
@@ -38,7 +38,7 @@ static cl_event fill(cl_command_queue on, cl_event after)
 static cl_int final_status(cl_event event)
 {
     cl_int status;
-    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr));
     OK(clReleaseEvent(event));
     return status;
 }
@@ -52,7 +52,7 @@ TEST(a_stream_gets_its_jobs_early_and_others_wait_for_the_end)
 {
     job_count = 0;
     cl_command_queue other = make_queue(device, 0);
-    cl_event gate = make_user_event(), first = fill(queue, gate), second = fill(queue, NULL),
+    cl_event gate = make_user_event(), first = fill(queue, gate), second = fill(queue, nullptr),
              third = fill(other, second);
     assert_int_equal(job_count, 0);
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
@@ -70,7 +70,7 @@ TEST(a_stream_gets_its_jobs_early_and_others_wait_for_the_end)
 TEST(a_failure_that_no_event_shows_is_reported_by_finish)
 {
     job_count = 0;
-    cl_mem buffer = make_buffer(0, 4, NULL);
+    cl_mem buffer = make_buffer(0, 4, nullptr);
     OK(clEnqueueFillBuffer(queue, buffer, "", 1, 0, 4, NO_EVENTS));
     end_job(0, CL_OUT_OF_RESOURCES);
     assert_int_equal(clFinish(queue), CL_OUT_OF_RESOURCES);
@@ -84,11 +84,11 @@ TEST(a_lost_device_fails_its_commands_and_lets_go_of_them)
     cl_event gate = make_user_event(), waiting = fill(queue, gate);
     device->driver->lost = true;
     cl_bool is_available;
-    OK(clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof is_available, &is_available, NULL));
+    OK(clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof is_available, &is_available, nullptr));
     assert_false(is_available);
     assert_int_equal(clEnqueueMarkerWithWaitList(queue, NO_EVENTS), CL_DEVICE_NOT_AVAILABLE);
     cl_int error;
-    assert_null(clCreateContext(NULL, 1, &device, NULL, NULL, &error));
+    assert_null(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error));
     assert_int_equal(error, CL_DEVICE_NOT_AVAILABLE);
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
     OK(final_status(gate));

@@ -19,15 +19,15 @@ static cl_event enqueue_ticket(cl_command_queue on, int *ticket, cl_event after)
 {
     cl_event event;
     *ticket = 0;
-    OK(clEnqueueNativeKernel(on, take_ticket, &ticket, sizeof ticket, 0, NULL, NULL, !!after, after ? &after : NULL,
-                             &event));
+    OK(clEnqueueNativeKernel(on, take_ticket, &ticket, sizeof ticket, 0, nullptr, nullptr, !!after,
+                             after ? &after : nullptr, &event));
     return event;
 }
 
 static cl_int status_of(cl_event event)
 {
     cl_int status;
-    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr));
     return status;
 }
 
@@ -50,7 +50,7 @@ TEST(an_in_order_queue_holds_back_even_short_commands)
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof value, &value);
     cl_event events[3] = {gate, enqueue_ticket(queue, &first, gate)};
     value = 0;
-    OK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof value, &value, 0, NULL, &events[2]));
+    OK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof value, &value, 0, nullptr, &events[2]));
     RELEASE_MEMORY(buffer);
     assert_int_equal(status_of(events[2]), CL_SUBMITTED);
     assert_int_equal(value, 0);
@@ -67,10 +67,10 @@ TEST(markers_wait_and_barriers_also_hold_back)
     int gated, passing, last;
     cl_event events[5] = {make_user_event()};
     events[1] = enqueue_ticket(unordered, &gated, events[0]);
-    OK(clEnqueueMarkerWithWaitList(unordered, 0, NULL, &events[2]));
-    events[3] = enqueue_ticket(unordered, &passing, NULL);
+    OK(clEnqueueMarkerWithWaitList(unordered, 0, nullptr, &events[2]));
+    events[3] = enqueue_ticket(unordered, &passing, nullptr);
     OK(clEnqueueBarrierWithWaitList(unordered, NO_EVENTS));
-    events[4] = enqueue_ticket(unordered, &last, NULL);
+    events[4] = enqueue_ticket(unordered, &last, nullptr);
     OK(clWaitForEvents(1, &events[3]));
     assert_int_equal(status_of(events[2]), CL_SUBMITTED);
     assert_int_equal(status_of(events[4]), CL_SUBMITTED);
@@ -100,10 +100,10 @@ TEST(a_failure_reaches_dependents_and_spares_the_queue)
     await(&doomed_saw, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     assert_int_equal(ticket, 0);
 
-    cl_mem buffer = make_buffer(0, sizeof value, NULL);
-    assert_int_equal(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, 1, &gate, NULL),
+    cl_mem buffer = make_buffer(0, sizeof value, nullptr);
+    assert_int_equal(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, 1, &gate, nullptr),
                      CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    cl_event later = enqueue_ticket(queue, &ticket, NULL);
+    cl_event later = enqueue_ticket(queue, &ticket, nullptr);
     OK(clFinish(queue));
     assert_true(ticket);
     RELEASE_MEMORY(buffer);
@@ -135,7 +135,7 @@ TEST(deep_chains_end_without_recursion)
         }
         pthread_t thread;
         assert_int_equal(pthread_create(&thread, &small_stack, fails ? fail_gate : open_gate, gate), 0);
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
         assert_int_equal(status_of(last), fails ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
         release_events((cl_event[]){gate, last}, 2);
         OK(clReleaseCommandQueue(on));
@@ -200,9 +200,9 @@ TEST(a_destructor_may_wait_for_the_command_that_freed_its_buffer)
 {
     atomic_int done = 0;
     cl_event gate = make_user_event();
-    cl_mem buffer = make_buffer(0, 64, NULL);
+    cl_mem buffer = make_buffer(0, 64, nullptr);
     OK(clSetMemObjectDestructorCallback(buffer, finish_from_destructor, &done));
-    OK(clEnqueueFillBuffer(queue, buffer, "x", 1, 0, 64, 1, &gate, NULL));
+    OK(clEnqueueFillBuffer(queue, buffer, "x", 1, 0, 64, 1, &gate, nullptr));
     RELEASE_MEMORY(buffer);
     assert_false(done);
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
@@ -223,15 +223,15 @@ TEST(a_waiting_thread_does_not_take_up_work_that_waits_for_it)
     for (int round = 0; round < 20; round++) {
         atomic_int stage = 0, *address = &stage;
         cl_event gate = make_user_event(), marker;
-        OK(clEnqueueNativeKernel(other, hold_until_released, &address, sizeof address, 0, NULL, NULL, NO_EVENTS));
+        OK(clEnqueueNativeKernel(other, hold_until_released, &address, sizeof address, 0, nullptr, nullptr, NO_EVENTS));
         OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
         pthread_t thread;
-        assert_int_equal(pthread_create(&thread, NULL, open_gate, gate), 0);
+        assert_int_equal(pthread_create(&thread, nullptr, open_gate, gate), 0);
         OK(clWaitForEvents(1, &marker));
         await(&stage, 1);
         stage = 2;
         OK(clFinish(other));
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
         release_events((cl_event[]){gate, marker}, 2);
     }
     OK(clReleaseCommandQueue(other));
@@ -244,19 +244,19 @@ TEST(profiling_times_are_in_order_and_on_the_host_clock)
     int ticket;
     OK(clGetHostTimer(device, &before));
     cl_event events[3];
-    OK(clEnqueueMarkerWithWaitList(timed, 0, NULL, &events[0]));
-    events[1] = enqueue_ticket(timed, &ticket, NULL);
+    OK(clEnqueueMarkerWithWaitList(timed, 0, nullptr, &events[0]));
+    events[1] = enqueue_ticket(timed, &ticket, nullptr);
     OK(clFinish(timed));
     OK(clGetDeviceAndHostTimer(device, &after, &time));
     for (int i = 0; i < 2; i++) {
         for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED; name <= CL_PROFILING_COMMAND_COMPLETE; name++) {
-            OK(clGetEventProfilingInfo(events[i], name, sizeof time, &time, NULL));
+            OK(clGetEventProfilingInfo(events[i], name, sizeof time, &time, nullptr));
             assert_in_range(time, before, after);
             before = time;
         }
     }
-    OK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &events[2]));
-    assert_int_equal(clGetEventProfilingInfo(events[2], CL_PROFILING_COMMAND_END, sizeof time, &time, NULL),
+    OK(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &events[2]));
+    assert_int_equal(clGetEventProfilingInfo(events[2], CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr),
                      CL_PROFILING_INFO_NOT_AVAILABLE);
     release_events(events, 3);
     OK(clReleaseCommandQueue(timed));
@@ -264,12 +264,12 @@ TEST(profiling_times_are_in_order_and_on_the_host_clock)
 
 TEST(bad_wait_lists_are_refused)
 {
-    cl_context other = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-    cl_event foreign = clCreateUserEvent(other, NULL), wrong = (cl_event)queue;
-    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, NULL, NULL), CL_INVALID_EVENT_WAIT_LIST);
-    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 0, &foreign, NULL), CL_INVALID_EVENT_WAIT_LIST);
-    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &wrong, NULL), CL_INVALID_EVENT_WAIT_LIST);
-    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &foreign, NULL), CL_INVALID_CONTEXT);
+    cl_context other = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    cl_event foreign = clCreateUserEvent(other, nullptr), wrong = (cl_event)queue;
+    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, nullptr, nullptr), CL_INVALID_EVENT_WAIT_LIST);
+    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 0, &foreign, nullptr), CL_INVALID_EVENT_WAIT_LIST);
+    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &wrong, nullptr), CL_INVALID_EVENT_WAIT_LIST);
+    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &foreign, nullptr), CL_INVALID_CONTEXT);
     OK(clReleaseEvent(foreign));
     OK(clReleaseContext(other));
 }

@@ -14,20 +14,20 @@ enum { SKIPPED = 77 };
 
 static void launch(cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local, cl_event *event)
 {
-    OK(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, event));
+    OK(clEnqueueNDRangeKernel(queue, kernel, dimensions, nullptr, global, local, 0, nullptr, event));
 }
 
 static cl_int status_of(cl_event event)
 {
     cl_int status;
-    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr));
     return status;
 }
 
 static cl_ulong device_size(cl_device_info name)
 {
     cl_ulong size;
-    OK(clGetDeviceInfo(device, name, sizeof size, &size, NULL));
+    OK(clGetDeviceInfo(device, name, sizeof size, &size, nullptr));
     return size;
 }
 
@@ -39,7 +39,7 @@ TEST(a_range_may_be_taller_than_a_grid_and_have_partial_groups)
                                     "                                  get_local_size(0) * 4 + get_local_size(1); }",
                                     "-cl-std=CL3.0", "k");
     static int out[HEIGHT][WIDTH];
-    cl_mem buffer = make_buffer(0, sizeof out, NULL);
+    cl_mem buffer = make_buffer(0, sizeof out, nullptr);
     SET_ARGUMENT(kernel, 0, buffer);
     OK(clEnqueueNDRangeKernel(queue, kernel, 2, (size_t[]){0, OFFSET}, (size_t[]){WIDTH, HEIGHT}, (size_t[]){3, 2},
                               NO_EVENTS));
@@ -64,11 +64,11 @@ TEST(all_of_local_memory_can_be_used)
                                     "    *out = work_group_reduce_add(sum); }",
                                     "-cl-std=CL3.0", "k");
     int total = (int)(device_size(CL_DEVICE_LOCAL_MEM_SIZE) / sizeof(int)), given = total - 10000, sum, expected = 0;
-    cl_mem buffer = make_buffer(0, sizeof sum, NULL);
+    cl_mem buffer = make_buffer(0, sizeof sum, nullptr);
     SET_ARGUMENT(kernel, 0, buffer);
-    OK(clSetKernelArg(kernel, 1, given * sizeof(int), NULL));
+    OK(clSetKernelArg(kernel, 1, given * sizeof(int), nullptr));
     SET_ARGUMENT(kernel, 2, given);
-    launch(kernel, 1, &(size_t){1024}, &(size_t){1024}, NULL);
+    launch(kernel, 1, &(size_t){1024}, &(size_t){1024}, nullptr);
     read_buffer(buffer, sizeof sum, &sum);
     for (int i = 0; i < total; i++)
         expected += i % 7;
@@ -84,7 +84,7 @@ TEST(large_pageable_transfers_and_long_patterns_keep_every_byte)
     assert_true(written && read);
     for (size_t i = 0; i < SIZE; i++)
         written[i] = (unsigned char)(i * 2654435761U >> 13);
-    cl_mem buffer = make_buffer(0, SIZE, NULL);
+    cl_mem buffer = make_buffer(0, SIZE, nullptr);
     OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, SIZE, written, NO_EVENTS));
     OK(clEnqueueFillBuffer(queue, buffer, written, 128, FILL_START, FILL_SIZE, NO_EVENTS));
     read_buffer(buffer, SIZE, read);
@@ -102,10 +102,10 @@ TEST(atomic_sums_keep_subnormal_numbers)
                                     "    atomic_fetch_add(&sums[0], 0x1p-149f);\n"
                                     "    atomic_fetch_sub(&sums[1], (float)(get_global_id(0) % 2)); }",
                                     "-cl-std=CL3.0", "k");
-    cl_uint sums[2] = {0};
+    cl_uint sums[2] = {};
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof sums, sums);
     SET_ARGUMENT(kernel, 0, buffer);
-    launch(kernel, 1, &(size_t){1024}, NULL, NULL);
+    launch(kernel, 1, &(size_t){1024}, nullptr, nullptr);
     read_buffer(buffer, sizeof sums, sums);
     assert_int_equal(sums[0], 1024);
     assert_memory_equal(&sums[1], &(float){-512}, sizeof(float));
@@ -128,13 +128,13 @@ static double seconds_on(clockid_t clock)
 TEST(an_event_ends_before_later_work_and_a_long_wait_sleeps)
 {
     cl_kernel kernel = build_kernel(waiting_source, "-cl-std=CL3.0", "k");
-    cl_mem buffer = make_buffer(0, sizeof(cl_ulong), NULL);
+    cl_mem buffer = make_buffer(0, sizeof(cl_ulong), nullptr);
     cl_event first, second;
     SET_ARGUMENT(kernel, 0, buffer);
     SET_ARGUMENT(kernel, 1, (cl_ulong)1000000);
-    launch(kernel, 1, &(size_t){1}, NULL, &first);
+    launch(kernel, 1, &(size_t){1}, nullptr, &first);
     SET_ARGUMENT(kernel, 1, (cl_ulong)2000000000);
-    launch(kernel, 1, &(size_t){1}, NULL, &second);
+    launch(kernel, 1, &(size_t){1}, nullptr, &second);
     OK(clWaitForEvents(1, &first));
     assert_true(status_of(second) > CL_COMPLETE);
     double wall = seconds_on(CLOCK_MONOTONIC), busy = seconds_on(CLOCK_THREAD_CPUTIME_ID);
@@ -158,11 +158,11 @@ TEST(a_trap_fails_its_command_keeps_what_was_printed_and_spares_the_device)
     cl_event event;
     start_capture(STDOUT_FILENO);
     SET_ARGUMENT(kernel, 0, 70);
-    launch(kernel, 1, &(size_t){256}, NULL, &event);
+    launch(kernel, 1, &(size_t){256}, nullptr, &event);
     assert_int_equal(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     assert_int_equal(status_of(event), CL_OUT_OF_RESOURCES);
     SET_ARGUMENT(kernel, 0, 256);
-    launch(kernel, 1, &(size_t){256}, NULL, NULL);
+    launch(kernel, 1, &(size_t){256}, nullptr, nullptr);
     OK(clFinish(queue));
     char *printed = read_capture();
     assert_string_equal(printed, "stopped at 70\n");
@@ -174,7 +174,7 @@ TEST(a_trap_fails_its_command_keeps_what_was_printed_and_spares_the_device)
 TEST(running_out_of_memory_is_recoverable)
 {
     size_t size = device_size(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    cl_mem first = make_buffer(0, size, NULL), second = make_buffer(0, size, NULL);
+    cl_mem first = make_buffer(0, size, nullptr), second = make_buffer(0, size, nullptr);
     int value = 7;
     OK(clEnqueueWriteBuffer(queue, first, CL_TRUE, 0, sizeof value, &value, NO_EVENTS));
     assert_int_equal(clEnqueueWriteBuffer(queue, second, CL_TRUE, 0, sizeof value, &value, NO_EVENTS),
@@ -189,20 +189,20 @@ TEST(running_out_of_memory_is_recoverable)
 static void replay(void)
 {
     enum { STEPS = 10, RUNS = 20 };
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = build_kernel("kernel void k(global uint *p, uint n) { *p = *p * 3 + n; }", "", "k");
     cl_uint value = 0, expected = 0;
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof value, &value);
-    cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+    cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
     SET_ARGUMENT(kernel, 0, buffer);
     for (cl_uint step = 0; step < STEPS; step++) {
         SET_ARGUMENT(kernel, 1, step);
-        OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, NULL, NULL, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL,
-                                                NULL, NULL));
+        OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel, 1, nullptr, &(size_t){1}, nullptr,
+                                                0, nullptr, nullptr, nullptr));
     }
     OK(EXTENSION(clFinalizeCommandBufferKHR)(commands));
     for (int run = 0; run < RUNS; run++) {
-        OK(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, commands, NO_EVENTS));
+        OK(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, commands, NO_EVENTS));
         for (cl_uint step = 0; step < STEPS; step++)
             expected = expected * 3 + step;
     }
@@ -219,29 +219,29 @@ TEST(a_command_buffer_that_is_replayed_becomes_a_graph)
 
 static void fault(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = build_kernel("kernel void k(global int *p) { *p += 1; }", "", "k");
     int value = 1;
     cl_mem buffer = make_buffer(CL_MEM_USE_HOST_PTR, sizeof value, &value);
     cl_event event;
-    OK(clSetKernelArg(kernel, 0, sizeof buffer, NULL));
-    launch(kernel, 1, &(size_t){1}, NULL, &event);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, nullptr));
+    launch(kernel, 1, &(size_t){1}, nullptr, &event);
     assert_int_equal(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     assert_int_equal(status_of(event), CL_OUT_OF_RESOURCES);
     cl_bool is_available;
-    OK(clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof is_available, &is_available, NULL));
+    OK(clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof is_available, &is_available, nullptr));
     assert_false(is_available);
     OK(clReleaseEvent(event));
     OK(clReleaseCommandQueue(queue));
 
     queue = make_queue(devices[device_count - 1], 0);
     SET_ARGUMENT(kernel, 0, buffer);
-    launch(kernel, 1, &(size_t){1}, NULL, NULL);
+    launch(kernel, 1, &(size_t){1}, nullptr, nullptr);
     read_buffer(buffer, sizeof value, &value);
     assert_int_equal(value, 2);
     RELEASE_MEMORY(buffer);
     OK(clReleaseKernel(kernel));
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_faulting_kernel_loses_the_gpu_and_the_cpu_goes_on)
@@ -253,10 +253,10 @@ TEST(a_faulting_kernel_loses_the_gpu_and_the_cpu_goes_on)
 
 static void ask_for_cpu(void)
 {
-    OK(clGetPlatformIDs(1, &platform, NULL));
-    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL));
+    OK(clGetPlatformIDs(1, &platform, nullptr));
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT, 1, &device, nullptr));
     assert_null(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
-    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL));
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, nullptr));
     assert_non_null(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
 }
 
@@ -267,12 +267,12 @@ TEST(asking_for_the_cpu_leaves_cuda_alone)
 
 static void fork_and_exit_while_busy(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = build_kernel(waiting_source, "-cl-std=CL3.0", "k");
-    cl_mem buffer = make_buffer(0, sizeof(cl_ulong), NULL);
+    cl_mem buffer = make_buffer(0, sizeof(cl_ulong), nullptr);
     SET_ARGUMENT(kernel, 0, buffer);
     SET_ARGUMENT(kernel, 1, (cl_ulong)10000000);
-    launch(kernel, 1, &(size_t){1}, NULL, NULL);
+    launch(kernel, 1, &(size_t){1}, nullptr, nullptr);
     OK(clFinish(queue));
     int status;
     pid_t child = fork();
@@ -281,7 +281,7 @@ static void fork_and_exit_while_busy(void)
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
     for (int i = 0; i < 50; i++)
-        launch(kernel, 1, &(size_t){1}, NULL, NULL);
+        launch(kernel, 1, &(size_t){1}, nullptr, nullptr);
 }
 
 TEST(a_forked_child_gets_an_error_and_exit_needs_no_finish)
@@ -295,8 +295,8 @@ int main(int argc, char **argv)
                                                 SCENARIO(fork_and_exit_while_busy)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     setenv("WEFT_DEVICES", "gpu,cpu", 1);
-    if (!clGetPlatformIDs(1, &platform, NULL) &&
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_DEVICE_NOT_FOUND)
+    if (!clGetPlatformIDs(1, &platform, nullptr) &&
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_DEVICE_NOT_FOUND)
         return SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_range_may_be_taller_than_a_grid_and_have_partial_groups),

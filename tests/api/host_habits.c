@@ -25,7 +25,7 @@ static void compute(void)
     cl_event gate = make_user_event();
     SET_ARGUMENT(kernel, 0, buffer);
     SET_ARGUMENT(kernel, 1, 3);
-    OK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, &(size_t){512}, &(size_t){8}, 1, &gate, NULL));
+    OK(clEnqueueNDRangeKernel(own, kernel, 1, nullptr, &(size_t){512}, &(size_t){8}, 1, &gate, nullptr));
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
     OK(clEnqueueReadBuffer(own, buffer, CL_TRUE, 0, sizeof count, &count, NO_EVENTS));
     assert_int_equal(count, 1536);
@@ -36,7 +36,7 @@ static void compute(void)
 static pthread_t start(void *(*run)(void *))
 {
     pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, run, NULL), 0);
+    assert_int_equal(pthread_create(&thread, nullptr, run, nullptr), 0);
     return thread;
 }
 
@@ -69,12 +69,12 @@ static void tick(int signal)
 static void interrupt_all_calls(void)
 {
     timer_t timer;
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = tick}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = tick}, nullptr);
     timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1}, &timer);
-    timer_settime(timer, 0, &(struct itimerspec){{0, 200000}, {0, 200000}}, NULL);
-    open_context(NULL);
+    timer_settime(timer, 0, &(struct itimerspec){{0, 200000}, {0, 200000}}, nullptr);
+    open_context(nullptr);
     compute();
-    close_context(NULL);
+    close_context(nullptr);
     timer_delete(timer);
     assert_true(ticks);
 }
@@ -86,7 +86,7 @@ TEST(a_fast_timer_may_interrupt_every_call)
 
 static void close_descriptors(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     compute();
     closefrom(STDERR_FILENO + 1);
     close(STDIN_FILENO);
@@ -102,7 +102,7 @@ static void close_descriptors(void)
     for (int file = 0; file <= last; file++)
         assert_int_not_equal(fcntl(file, F_GETFD), -1);
     assert_int_equal(read(ends[0], &last, 1), -1);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_daemon_may_close_every_descriptor)
@@ -114,7 +114,7 @@ static void reap_all(int signal)
 {
     (void)signal;
     int saved = errno;
-    while (waitpid(-1, NULL, WNOHANG) > 0)
+    while (waitpid(-1, nullptr, WNOHANG) > 0)
         continue;
     errno = saved;
 }
@@ -122,7 +122,7 @@ static void reap_all(int signal)
 static size_t reap_until_none(void)
 {
     size_t count = 0;
-    while (wait(NULL) > 0)
+    while (wait(nullptr) > 0)
         count++;
     return count;
 }
@@ -131,19 +131,19 @@ static size_t reap_until_none(void)
 static void adopt_orphans(void)
 {
     assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
-    open_context(NULL);
+    open_context(nullptr);
     for (int i = 0; i < 8; i++) {
         compute();
         OK(clUnloadPlatformCompiler(platform));
     }
     assert_in_range(reap_until_none(), 0, 1);
 
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = reap_all}, NULL);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = reap_all}, nullptr);
     for (int i = 0; i < 2; i++) {
         compute();
         OK(clUnloadPlatformCompiler(platform));
     }
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_host_that_adopts_orphans_gathers_no_zombies_and_may_reap_them)
@@ -162,7 +162,7 @@ static void *keep_signalling(void *unused)
 
 static void fork_among_threads(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     pthread_t threads[] = {start(keep_computing), start(keep_computing), start(keep_signalling)};
     await_round();
     for (int i = 0; i < 200; i++) {
@@ -178,8 +178,8 @@ static void fork_among_threads(void)
     }
     must_stop = true;
     for (size_t i = 0; i < COUNT(threads); i++)
-        pthread_join(threads[i], NULL);
-    close_context(NULL);
+        pthread_join(threads[i], nullptr);
+    close_context(nullptr);
 }
 
 TEST(a_child_computes_though_other_threads_were_inside_weft)
@@ -191,15 +191,15 @@ TEST(a_child_computes_though_other_threads_were_inside_weft)
 
 static void cancel_threads(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     for (int i = 0; i < 8; i++) {
         pthread_t thread = start(keep_computing);
         usleep(i * 3000);
         pthread_cancel(thread);
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
     }
     compute();
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_cancelled_thread_leaves_weft_usable)
@@ -210,7 +210,7 @@ TEST(a_cancelled_thread_leaves_weft_usable)
 static bool computes_last;
 
 /* Runs when a C++ static destructor would at the latest, and perhaps after Weft's own. */
-__attribute__((destructor)) static void compute_last(void)
+[[gnu::destructor]] static void compute_last(void)
 {
     if (computes_last)
         compute();
@@ -218,7 +218,7 @@ __attribute__((destructor)) static void compute_last(void)
 
 static void exit_among_threads(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     pthread_detach(start(keep_computing));
     await_round();
     computes_last = true;
@@ -243,5 +243,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_cancelled_thread_leaves_weft_usable),
         cmocka_unit_test(exit_may_come_mid_build_and_destructors_may_compute),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -35,7 +35,7 @@ static int count_with(cl_command_queue on, const char *name, size_t items, int n
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof count, &count);
     SET_ARGUMENT(kernel, 0, buffer);
     SET_ARGUMENT(kernel, 1, n);
-    OK(clEnqueueNDRangeKernel(on, kernel, 1, NULL, &items, &(size_t){8}, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &items, &(size_t){8}, NO_EVENTS));
     OK(clEnqueueReadBuffer(on, buffer, CL_TRUE, 0, sizeof count, &count, NO_EVENTS));
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
@@ -52,9 +52,9 @@ static void start_endless_kernel(cl_command_queue on, cl_event *event)
     static cl_kernel kernel;
     static cl_mem flag;
     kernel = build_kernel(source, "", "endless");
-    flag = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){0});
+    flag = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){});
     SET_ARGUMENT(kernel, 0, flag);
-    OK(clEnqueueTask(on, kernel, 0, NULL, event));
+    OK(clEnqueueTask(on, kernel, 0, nullptr, event));
 }
 
 TEST(kernels_neither_see_nor_change_the_floating_point_mode)
@@ -66,7 +66,8 @@ TEST(kernels_neither_see_nor_change_the_floating_point_mode)
     fesetround(FE_TOWARDZERO);
     feclearexcept(FE_ALL_EXCEPT);
     feenableexcept(FE_INEXACT);
-    cl_int error = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){2}, NULL, NO_EVENTS) | clFinish(queue);
+    cl_int error =
+        clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){2}, nullptr, NO_EVENTS) | clFinish(queue);
     int traps = fegetexcept(), flags = fetestexcept(FE_ALL_EXCEPT), rounding = fegetround();
     fesetenv(FE_DFL_ENV);
     OK(error);
@@ -93,32 +94,32 @@ static void signals(void)
     static struct sigaction before[NSIG], after[NSIG];
     static sigset_t mask_before, mask_after, user;
     for (int number = 1; number < NSIG; number++)
-        sigaction(number, NULL, &before[number]);
-    pthread_sigmask(SIG_SETMASK, NULL, &mask_before);
+        sigaction(number, nullptr, &before[number]);
+    pthread_sigmask(SIG_SETMASK, nullptr, &mask_before);
     stack_t stack_before, stack_after;
-    sigaltstack(NULL, &stack_before);
+    sigaltstack(nullptr, &stack_before);
     char *variables_before = list_environment();
-    open_context(NULL);
+    open_context(nullptr);
     compute(queue);
     char *variables_after = list_environment();
     assert_string_equal(variables_before, variables_after);
     free(variables_before);
     free(variables_after);
-    sigaltstack(NULL, &stack_after);
+    sigaltstack(nullptr, &stack_after);
     assert_true(stack_before.ss_sp == stack_after.ss_sp && stack_before.ss_flags == stack_after.ss_flags);
-    pthread_sigmask(SIG_SETMASK, NULL, &mask_after);
+    pthread_sigmask(SIG_SETMASK, nullptr, &mask_after);
     for (int number = 1; number < NSIG; number++) {
-        sigaction(number, NULL, &after[number]);
+        sigaction(number, nullptr, &after[number]);
         assert_true(before[number].sa_handler == after[number].sa_handler);
         assert_int_equal(sigismember(&mask_before, number), sigismember(&mask_after, number));
     }
     /* If one of Weft's threads took this signal, the process would die of it. */
     sigaddset(&user, SIGUSR1);
-    pthread_sigmask(SIG_BLOCK, &user, NULL);
+    pthread_sigmask(SIG_BLOCK, &user, nullptr);
     kill(getpid(), SIGUSR1);
     compute(queue);
-    assert_int_equal(sigwaitinfo(&user, NULL), SIGUSR1);
-    close_context(NULL);
+    assert_int_equal(sigwaitinfo(&user, nullptr), SIGUSR1);
+    close_context(nullptr);
 }
 
 TEST(signals_and_the_environment_stay_the_applications)
@@ -143,19 +144,19 @@ static void comma_locale(void)
     assert_int_equal(system("rm -r \"$LOCPATH\""), 0); // NOLINT(bugprone-command-processor)
     assert_non_null(locale);
 
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel =
         build_kernel("kernel void k(void) { printf(\"%.2f %v2hlg\", X + 1.0f, (float2)(0.5f)); }", "-DX=1.25f", "k");
     start_capture(STDOUT_FILENO);
     OK(clEnqueueTask(queue, kernel, NO_EVENTS));
     OK(clFinish(queue));
     char *printed = read_capture();
-    stop_capture(NULL);
+    stop_capture(nullptr);
     assert_string_equal(printed, "2.25 0.5,0.5");
     assert_string_equal(localeconv()->decimal_point, ",");
     free(printed);
     OK(clReleaseKernel(kernel));
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_comma_locale_changes_neither_compiling_nor_printing)
@@ -166,7 +167,7 @@ TEST(a_comma_locale_changes_neither_compiling_nor_printing)
 static void *run_deep_kernel(void *result)
 {
     *(int *)result = count_with(queue, "deep", 16, 2);
-    return NULL;
+    return nullptr;
 }
 
 TEST(large_private_arrays_run_from_a_small_stack)
@@ -177,7 +178,7 @@ TEST(large_private_arrays_run_from_a_small_stack)
     pthread_t thread;
     int result = 0;
     assert_int_equal(pthread_create(&thread, &attributes, run_deep_kernel, &result), 0);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     pthread_attr_destroy(&attributes);
     assert_int_equal(result, 16);
 }
@@ -201,21 +202,21 @@ static void keep_message(const char *message, const void *detail, size_t size, v
 
 TEST(private_memory_that_cannot_fit_is_refused)
 {
-    char *message = NULL;
+    char *message = nullptr;
     const char *vast = "kernel void vast(global char *p, int n) {\n"
                        "    char own[1 << 30];\n"
                        "    own[n] = *p;\n"
                        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
                        "    *p = own[*p];\n"
                        "}\n";
-    cl_context own = clCreateContext(NULL, 1, &device, keep_message, &message, NULL);
-    cl_command_queue on = clCreateCommandQueue(own, device, 0, NULL);
-    cl_program program = clCreateProgramWithSource(own, 1, &vast, NULL, NULL);
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, "vast", NULL);
-    OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
+    cl_context own = clCreateContext(nullptr, 1, &device, keep_message, &message, nullptr);
+    cl_command_queue on = clCreateCommandQueue(own, device, 0, nullptr);
+    cl_program program = clCreateProgramWithSource(own, 1, &vast, nullptr, nullptr);
+    OK(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+    cl_kernel kernel = clCreateKernel(program, "vast", nullptr);
+    OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), nullptr));
     SET_ARGUMENT(kernel, 1, 0);
-    assert_int_equal(clEnqueueNDRangeKernel(on, kernel, 1, NULL, &(size_t){4096}, &(size_t){4096}, NO_EVENTS),
+    assert_int_equal(clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &(size_t){4096}, &(size_t){4096}, NO_EVENTS),
                      CL_OUT_OF_RESOURCES);
     assert_contains(message, "kernel vast cannot run");
     free(message);
@@ -225,14 +226,14 @@ TEST(private_memory_that_cannot_fit_is_refused)
 static void compute_at_exit(void)
 {
     compute(queue);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 static void exit_while_busy(void)
 {
     atexit(compute_at_exit);
-    open_context(NULL);
-    start_endless_kernel(make_queue(device, 0), NULL);
+    open_context(nullptr);
+    start_endless_kernel(make_queue(device, 0), nullptr);
 }
 
 TEST(exit_does_not_wait_and_its_handlers_can_compute)
@@ -242,7 +243,7 @@ TEST(exit_does_not_wait_and_its_handlers_can_compute)
 
 static void close_library(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     compute(queue);
     Dl_info library;
     assert_true(dladdr(*(void **)platform, &library));
@@ -254,7 +255,7 @@ static void close_library(void)
     dlclose(handle);
     dlclose(handle);
     compute(queue);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(dlclose_is_harmless)
@@ -280,7 +281,7 @@ static cl_event busy_event;
 
 static void open_and_compute(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     compute(queue);
 }
 
@@ -289,7 +290,7 @@ static void use_inherited_objects(void)
     compute(queue);
     assert_int_equal(clFinish(busy_queue), CL_OUT_OF_RESOURCES);
     assert_int_equal(clWaitForEvents(1, &busy_event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &busy_event, NULL), CL_OUT_OF_RESOURCES);
+    assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &busy_event, nullptr), CL_OUT_OF_RESOURCES);
 }
 
 static void forks(void)
@@ -313,7 +314,7 @@ static void launch_many(cl_kernel kernel, int count)
     for (int i = 0; i < count; i++) {
         cl_event event;
         SET_ARGUMENT(kernel, 1, i % 2);
-        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){8}, &(size_t){8}, 0, NULL, &event));
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){8}, &(size_t){8}, 0, nullptr, &event));
         OK(clReleaseEvent(event));
         if (i % 100 == 99)
             OK(clFinish(queue));
@@ -324,7 +325,7 @@ static void repeat(void)
 {
     open_and_compute();
     cl_kernel kernel = build_kernel(source, "", "add");
-    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){0});
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){});
     SET_ARGUMENT(kernel, 0, buffer);
     launch_many(kernel, 1000);
     size_t heap = mallinfo2().uordblks, files = count_open_files();
@@ -336,7 +337,7 @@ static void repeat(void)
     assert_in_range(count_open_files(), 0, files);
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(nothing_grows_with_launches_or_builds)

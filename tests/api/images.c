@@ -37,18 +37,18 @@ TEST(refuses_bad_formats_and_shapes)
 {
     char host[64];
     cl_image_format floats = {CL_R, CL_FLOAT};
-    cl_mem buffer = make_buffer(0, 63, NULL);
-    assert_int_equal(creation_error((cl_image_format){CL_RGBA, CL_UNORM_SHORT_565}, flat(1, 1, 0, NULL), NULL),
+    cl_mem buffer = make_buffer(0, 63, nullptr);
+    assert_int_equal(creation_error((cl_image_format){CL_RGBA, CL_UNORM_SHORT_565}, flat(1, 1, 0, nullptr), nullptr),
                      CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
-    assert_int_equal(creation_error((cl_image_format){CL_RGB, CL_FLOAT}, flat(1, 1, 0, NULL), NULL),
+    assert_int_equal(creation_error((cl_image_format){CL_RGB, CL_FLOAT}, flat(1, 1, 0, nullptr), nullptr),
                      CL_IMAGE_FORMAT_NOT_SUPPORTED);
-    assert_int_equal(creation_error(floats, flat(0, 1, 0, NULL), NULL), CL_INVALID_IMAGE_SIZE);
-    assert_int_equal(creation_error(floats, flat(1, SIZE_MAX, 0, NULL), NULL), CL_INVALID_IMAGE_SIZE);
-    assert_int_equal(creation_error(floats, flat(2, 2, 8, NULL), NULL), CL_INVALID_IMAGE_DESCRIPTOR);
-    assert_int_equal(creation_error(floats, flat(2, 2, 4, NULL), host), CL_INVALID_IMAGE_DESCRIPTOR);
-    assert_int_equal(creation_error(floats, flat(2, 2, 10, NULL), host), CL_INVALID_IMAGE_DESCRIPTOR);
-    assert_int_equal(creation_error(floats, flat(2, 4, SIZE_MAX / 2 + 1, NULL), host), CL_INVALID_IMAGE_SIZE);
-    assert_int_equal(creation_error(floats, flat(4, 4, 0, buffer), NULL), CL_INVALID_IMAGE_SIZE);
+    assert_int_equal(creation_error(floats, flat(0, 1, 0, nullptr), nullptr), CL_INVALID_IMAGE_SIZE);
+    assert_int_equal(creation_error(floats, flat(1, SIZE_MAX, 0, nullptr), nullptr), CL_INVALID_IMAGE_SIZE);
+    assert_int_equal(creation_error(floats, flat(2, 2, 8, nullptr), nullptr), CL_INVALID_IMAGE_DESCRIPTOR);
+    assert_int_equal(creation_error(floats, flat(2, 2, 4, nullptr), host), CL_INVALID_IMAGE_DESCRIPTOR);
+    assert_int_equal(creation_error(floats, flat(2, 2, 10, nullptr), host), CL_INVALID_IMAGE_DESCRIPTOR);
+    assert_int_equal(creation_error(floats, flat(2, 4, SIZE_MAX / 2 + 1, nullptr), host), CL_INVALID_IMAGE_SIZE);
+    assert_int_equal(creation_error(floats, flat(4, 4, 0, buffer), nullptr), CL_INVALID_IMAGE_SIZE);
     OK(clReleaseMemObject(buffer));
 }
 
@@ -78,7 +78,7 @@ TEST(fill_colours_are_stored_as_specified)
     };
     fesetround(FE_TOWARDZERO);
     for (size_t i = 0; i < COUNT(cases); i++) {
-        cl_mem image = make_image(0, cases[i].format, flat(3, 2, 0, NULL), NULL);
+        cl_mem image = make_image(0, cases[i].format, flat(3, 2, 0, nullptr), nullptr);
         OK(clEnqueueFillImage(queue, image, &cases[i].colour, zero, (size_t[]){3, 2, 1}, NO_EVENTS));
         uint64_t pixel = 0;
         OK(clEnqueueReadImage(queue, image, CL_TRUE, (size_t[]){2, 1, 0}, (size_t[]){1, 1, 1}, 0, 0, &pixel,
@@ -91,7 +91,7 @@ TEST(fill_colours_are_stored_as_specified)
 
 TEST(copies_between_types_honour_each_ones_pitches)
 {
-    unsigned char layers[3][2][4], found[2][5] = {0};
+    unsigned char layers[3][2][4], found[2][5] = {};
     for (size_t i = 0; i < sizeof layers; i++)
         ((unsigned char *)layers)[i] = i;
     cl_image_desc array_desc = {.image_type = CL_MEM_OBJECT_IMAGE1D_ARRAY,
@@ -102,7 +102,7 @@ TEST(copies_between_types_honour_each_ones_pitches)
     cl_image_desc volume_desc = {
         .image_type = CL_MEM_OBJECT_IMAGE3D, .image_width = 4, .image_height = 4, .image_depth = 4};
     cl_mem array = make_image(CL_MEM_COPY_HOST_PTR, bytes_format, array_desc, layers);
-    cl_mem volume = make_image(0, bytes_format, volume_desc, NULL), buffer = make_buffer(0, 5, NULL);
+    cl_mem volume = make_image(0, bytes_format, volume_desc, nullptr), buffer = make_buffer(0, 5, nullptr);
     const size_t region[3] = {2, 2, 1}, in_array[3] = {1, 1, 0}, in_volume[3] = {2, 1, 3};
     OK(clEnqueueCopyImage(queue, array, volume, in_array, in_volume, region, NO_EVENTS));
     assert_int_equal(clEnqueueCopyImage(queue, array, array, zero, in_array, region, NO_EVENTS), CL_MEM_COPY_OVERLAP);
@@ -120,19 +120,19 @@ TEST(an_image_over_a_buffer_shares_its_bytes_across_memories)
     cl_command_queue other = make_queue(devices[device_count - 1], 0);
     char text[] = "abcdefgh";
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof text, text);
-    cl_mem image = make_image(0, bytes_format, flat(2, 3, 3, buffer), NULL);
+    cl_mem image = make_image(0, bytes_format, flat(2, 3, 3, buffer), nullptr);
     OK(clEnqueueFillImage(other, image, (int[4]){'-'}, zero, (size_t[]){2, 2, 1}, NO_EVENTS));
     OK(clFinish(other));
 
     size_t pitch;
     cl_int error;
     char *left = clEnqueueMapImage(other, image, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, zero, (size_t[]){1, 3, 1},
-                                   &pitch, NULL, NO_EVENTS, &error);
+                                   &pitch, nullptr, NO_EVENTS, &error);
     OK(error);
     char *right = clEnqueueMapImage(other, image, CL_TRUE, CL_MAP_WRITE, (size_t[]){1, 0, 0}, (size_t[]){1, 3, 1},
-                                    &pitch, NULL, NO_EVENTS, &error);
+                                    &pitch, nullptr, NO_EVENTS, &error);
     OK(error);
-    assert_null(clEnqueueMapImage(other, image, CL_TRUE, CL_MAP_WRITE, zero, (size_t[]){2, 1, 1}, &pitch, NULL,
+    assert_null(clEnqueueMapImage(other, image, CL_TRUE, CL_MAP_WRITE, zero, (size_t[]){2, 1, 1}, &pitch, nullptr,
                                   NO_EVENTS, &error));
     assert_int_equal(error, CL_INVALID_OPERATION);
     left[0] = left[pitch] = left[2 * pitch] = '<';
@@ -149,8 +149,8 @@ TEST(samplers_report_what_they_were_given)
 {
     for (cl_addressing_mode mode = CL_ADDRESS_NONE, found; mode <= CL_ADDRESS_MIRRORED_REPEAT; mode++) {
         cl_sampler sampler = clCreateSamplerWithProperties(
-            context, (cl_sampler_properties[]){CL_SAMPLER_ADDRESSING_MODE, mode, 0}, NULL);
-        OK(clGetSamplerInfo(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof found, &found, NULL));
+            context, (cl_sampler_properties[]){CL_SAMPLER_ADDRESSING_MODE, mode, 0}, nullptr);
+        OK(clGetSamplerInfo(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof found, &found, nullptr));
         assert_int_equal(found, mode);
         OK(clReleaseSampler(sampler));
     }
@@ -164,13 +164,13 @@ TEST(samplers_report_what_they_were_given)
 TEST(pipes_are_closed_to_the_host)
 {
     cl_int error;
-    assert_null(clCreatePipe(context, 0, 0, 8, NULL, &error));
+    assert_null(clCreatePipe(context, 0, 0, 8, nullptr, &error));
     assert_int_equal(error, CL_INVALID_PIPE_SIZE);
-    assert_null(clCreatePipe(context, 0, 1024, UINT32_MAX, NULL, &error));
+    assert_null(clCreatePipe(context, 0, 1024, UINT32_MAX, nullptr, &error));
     assert_int_equal(error, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    cl_mem pipe = clCreatePipe(context, 0, 12, 5, NULL, &error);
+    cl_mem pipe = clCreatePipe(context, 0, 12, 5, nullptr, &error);
     cl_uint packets;
-    OK(clGetPipeInfo(pipe, CL_PIPE_MAX_PACKETS, sizeof packets, &packets, NULL));
+    OK(clGetPipeInfo(pipe, CL_PIPE_MAX_PACKETS, sizeof packets, &packets, nullptr));
     assert_int_equal(packets, 5);
     assert_int_equal(clEnqueueReadBuffer(queue, pipe, CL_TRUE, 0, 4, &packets, NO_EVENTS), CL_INVALID_MEM_OBJECT);
     OK(clReleaseMemObject(pipe));

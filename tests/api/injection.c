@@ -54,22 +54,22 @@ static void ignore_event(cl_event event, cl_int status, void *unused)
 static cl_int set_up(struct session *s)
 {
     cl_int error;
-    TRY(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 2, devices, NULL));
+    TRY(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 2, devices, nullptr));
     TRY(clCreateSubDevices(devices[0], (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 2, 0}, 1, &s->part,
-                           NULL));
+                           nullptr));
     MAKE(s->context = clCreateContext((cl_context_properties[]){CL_CONTEXT_PLATFORM, (intptr_t)platform, 0}, 2, devices,
-                                      NULL, NULL, &error));
-    TRY(clSetContextDestructorCallback(s->context, note_context_gone, NULL));
+                                      nullptr, nullptr, &error));
+    TRY(clSetContextDestructorCallback(s->context, note_context_gone, nullptr));
     contexts_alive++;
     for (int i = 0; i < 2; i++)
         MAKE(s->queues[i] = clCreateCommandQueueWithProperties(
                  s->context, devices[i], (cl_queue_properties[]){CL_QUEUE_PROPERTIES, i, 0}, &error));
-    MAKE(s->program = clCreateProgramWithSource(s->context, 1, &source, NULL, &error));
-    TRY(clBuildProgram(s->program, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
+    MAKE(s->program = clCreateProgramWithSource(s->context, 1, &source, nullptr, &error));
+    TRY(clBuildProgram(s->program, 0, nullptr, "-cl-std=CL3.0", nullptr, nullptr));
     MAKE(s->kernels[0] = clCreateKernel(s->program, "add", &error));
     MAKE(s->buffer = clCreateBuffer(s->context, CL_MEM_COPY_HOST_PTR, sizeof s->words, s->words, &error));
     TRY(clSetKernelArg(s->kernels[0], 0, sizeof s->buffer, &s->buffer));
-    TRY(clSetKernelArg(s->kernels[0], 1, 32 * sizeof(int), NULL));
+    TRY(clSetKernelArg(s->kernels[0], 1, 32 * sizeof(int), nullptr));
     TRY(clSetKernelArg(s->kernels[0], 2, sizeof(int), &(int){2}));
     MAKE(s->kernels[1] = clCloneKernel(s->kernels[0], &error));
     MAKE(s->gate = clCreateUserEvent(s->context, &error));
@@ -80,10 +80,10 @@ static cl_int compute(struct session *s)
 {
     cl_int error;
     const size_t global = ITEMS, local = 32;
-    TRY(clEnqueueNDRangeKernel(s->queues[0], s->kernels[0], 1, NULL, &global, &local, 4,
+    TRY(clEnqueueNDRangeKernel(s->queues[0], s->kernels[0], 1, nullptr, &global, &local, 4,
                                (cl_event[]){s->gate, s->gate, s->gate, s->gate}, &s->done));
-    TRY(clSetEventCallback(s->done, CL_COMPLETE, ignore_event, NULL));
-    TRY(clEnqueueNDRangeKernel(s->queues[1], s->kernels[1], 1, NULL, &global, &local, 1, &s->done, NULL));
+    TRY(clSetEventCallback(s->done, CL_COMPLETE, ignore_event, nullptr));
+    TRY(clEnqueueNDRangeKernel(s->queues[1], s->kernels[1], 1, nullptr, &global, &local, 1, &s->done, nullptr));
     TRY(clEnqueueBarrierWithWaitList(s->queues[1], NO_EVENTS));
     TRY(clEnqueueReadBuffer(s->queues[1], s->buffer, CL_FALSE, 0, sizeof s->words, s->words, NO_EVENTS));
     TRY(clSetUserEventStatus(s->gate, CL_COMPLETE));
@@ -100,10 +100,10 @@ static cl_int use_other_memory(struct session *s)
     MAKE(s->view =
              clCreateSubBuffer(s->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 128}, &error));
     MAKE(s->image =
-             clCreateImage2D(s->context, 0, &(cl_image_format){CL_R, CL_SIGNED_INT32}, 256, 256, 0, NULL, &error));
-    MAKE(s->pipe = clCreatePipe(s->context, 0, 4, 4, NULL, &error));
+             clCreateImage2D(s->context, 0, &(cl_image_format){CL_R, CL_SIGNED_INT32}, 256, 256, 0, nullptr, &error));
+    MAKE(s->pipe = clCreatePipe(s->context, 0, 4, 4, nullptr, &error));
     MAKE(s->sampler = clCreateSamplerWithProperties(s->context, (cl_sampler_properties[]){0}, &error));
-    MAKE(s->shared = EXTENSION(clSharedMemAllocINTEL)(s->context, NULL, NULL, sizeof(int), 0, &error));
+    MAKE(s->shared = EXTENSION(clSharedMemAllocINTEL)(s->context, nullptr, nullptr, sizeof(int), 0, &error));
     TRY(clEnqueueCopyBufferToImage(s->queues[0], s->view, s->image, 0, (size_t[]){0, 0, 0}, (size_t[]){2, 2, 1},
                                    NO_EVENTS));
     int *mapped;
@@ -120,19 +120,19 @@ static cl_int replay(struct session *s)
     const size_t global = ITEMS, local = 32;
     cl_command_buffer_properties_khr flags[] = {CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR, 0};
     MAKE(s->recordings[0] = EXTENSION(clCreateCommandBufferKHR)(2, s->queues, flags, &error));
-    TRY(EXTENSION(clCommandNDRangeKernelKHR)(s->recordings[0], s->queues[0], NULL, s->kernels[0], 1, NULL, &global,
-                                             &local, 0, NULL, &first, &launch));
-    TRY(EXTENSION(clCommandCopyBufferKHR)(s->recordings[0], s->queues[1], NULL, s->view, s->buffer, 0, 0, 4, 1, &first,
-                                          NULL, NULL));
+    TRY(EXTENSION(clCommandNDRangeKernelKHR)(s->recordings[0], s->queues[0], nullptr, s->kernels[0], 1, nullptr,
+                                             &global, &local, 0, nullptr, &first, &launch));
+    TRY(EXTENSION(clCommandCopyBufferKHR)(s->recordings[0], s->queues[1], nullptr, s->view, s->buffer, 0, 0, 4, 1,
+                                          &first, nullptr, nullptr));
     TRY(EXTENSION(clFinalizeCommandBufferKHR)(s->recordings[0]));
     cl_mutable_dispatch_config_khr config = {
         .command = launch, .num_args = 1, .arg_list = &(cl_mutable_dispatch_arg_khr){2, sizeof(int), &(int){1}}};
     TRY(EXTENSION(clUpdateMutableCommandsKHR)(
         s->recordings[0], 1, &(cl_uint){CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR}, (const void *[]){&config}));
     MAKE(s->recordings[1] =
-             EXTENSION(clRemapCommandBufferKHR)(s->recordings[0], CL_TRUE, 1, s->queues, 0, NULL, NULL, &error));
+             EXTENSION(clRemapCommandBufferKHR)(s->recordings[0], CL_TRUE, 1, s->queues, 0, nullptr, nullptr, &error));
     for (int i = 0; i < 2; i++) {
-        TRY(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, s->recordings[i], NO_EVENTS));
+        TRY(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, s->recordings[i], NO_EVENTS));
         TRY(clFinish(s->queues[1]));
         TRY(clFinish(s->queues[0]));
     }
@@ -170,7 +170,7 @@ static cl_int run_session(long failing)
 {
     requests = 0;
     failing_request = failing;
-    struct session session = {0};
+    struct session session = {};
     cl_int error = set_up(&session);
     if (!error)
         error = compute(&session);
@@ -187,7 +187,7 @@ static cl_int run_session(long failing)
 static void fail_one_request(void)
 {
     install_faults(false);
-    long failing = strtol(getenv("FAILING_REQUEST"), NULL, 10);
+    long failing = strtol(getenv("FAILING_REQUEST"), nullptr, 10);
     cl_int error = run_session(failing);
     bool was_reached = requests > failing;
     fprintf(stderr, "%s\n", error ? "refused" : was_reached ? "absorbed" : "not reached");
@@ -211,8 +211,8 @@ TEST(any_one_failure_gives_an_error_and_loses_nothing)
     long refused = 0;
     for (long number = 0, is_last = false; !is_last; number += stride) {
         char *outcome = fail_request(number);
-        refused += strstr(outcome, "refused") != NULL;
-        is_last = strstr(outcome, "not reached") != NULL;
+        refused += strstr(outcome, "refused") != nullptr;
+        is_last = strstr(outcome, "not reached") != nullptr;
         free(outcome);
     }
     assert_true(refused * stride > 40);
@@ -227,22 +227,22 @@ struct build {
 static cl_int build_and_launch(struct build *b)
 {
     cl_int error;
-    MAKE(b->header = clCreateProgramWithSource(context, 1, &(const char *){"#define B 2"}, NULL, &error));
+    MAKE(b->header = clCreateProgramWithSource(context, 1, &(const char *){"#define B 2"}, nullptr, &error));
     const char *text = "#include \"a.h\"\n#include \"b.h\"\n" KERNEL_GIVING("A + B");
-    MAKE(b->object = clCreateProgramWithSource(context, 1, &text, NULL, &error));
-    TRY(clCompileProgram(b->object, 0, NULL, "-g -I .", 1, &b->header, &(const char *){"b.h"}, NULL, NULL));
-    MAKE(b->linked = clLinkProgram(context, 0, NULL, NULL, 1, &b->object, NULL, NULL, &error));
+    MAKE(b->object = clCreateProgramWithSource(context, 1, &text, nullptr, &error));
+    TRY(clCompileProgram(b->object, 0, nullptr, "-g -I .", 1, &b->header, &(const char *){"b.h"}, nullptr, nullptr));
+    MAKE(b->linked = clLinkProgram(context, 0, nullptr, nullptr, 1, &b->object, nullptr, nullptr, &error));
     static unsigned char binary[1 << 16];
     size_t size;
-    TRY(clGetProgramInfo(b->linked, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    TRY(clGetProgramInfo(b->linked, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr));
     assert_in_range(size, 1, sizeof binary);
-    TRY(clGetProgramInfo(b->linked, CL_PROGRAM_BINARIES, sizeof(char *), &(unsigned char *){binary}, NULL));
+    TRY(clGetProgramInfo(b->linked, CL_PROGRAM_BINARIES, sizeof(char *), &(unsigned char *){binary}, nullptr));
     MAKE(b->loaded =
-             clCreateProgramWithBinary(context, 1, &device, &size, &(const unsigned char *){binary}, NULL, &error));
-    TRY(clBuildProgram(b->loaded, 0, NULL, NULL, NULL, NULL));
-    TRY(clCreateKernelsInProgram(b->loaded, 1, &b->kernel, NULL));
+             clCreateProgramWithBinary(context, 1, &device, &size, &(const unsigned char *){binary}, nullptr, &error));
+    TRY(clBuildProgram(b->loaded, 0, nullptr, nullptr, nullptr, nullptr));
+    TRY(clCreateKernelsInProgram(b->loaded, 1, &b->kernel, nullptr));
     int result = 0;
-    MAKE(b->out = clCreateBuffer(context, 0, sizeof result, NULL, &error));
+    MAKE(b->out = clCreateBuffer(context, 0, sizeof result, nullptr, &error));
     TRY(clSetKernelArg(b->kernel, 0, sizeof b->out, &b->out));
     TRY(clEnqueueTask(queue, b->kernel, NO_EVENTS));
     TRY(clEnqueueReadBuffer(queue, b->out, CL_TRUE, 0, sizeof result, &result, NO_EVENTS));
@@ -254,7 +254,7 @@ static cl_int run_build(long failing)
 {
     requests = 0;
     failing_request = failing;
-    struct build build = {0};
+    struct build build = {};
     cl_int error = build_and_launch(&build);
     failing_request = -1;
     clReleaseKernel(build.kernel);
@@ -274,7 +274,7 @@ static void fail_while_building(void)
     assert_int_equal(enter_scratch_folder(&folder), 0);
     write_text_file("a.h", "#define A 40\n");
     install_faults(true);
-    open_context(NULL);
+    open_context(nullptr);
     size_t files = count_open_files();
     long refused = 0, stride = UNDER_THREAD_SANITIZER ? 10 : 1;
     for (long number = 0, is_last = false; !is_last; number += stride) {
@@ -294,7 +294,7 @@ static void fail_while_building(void)
         assert_int_equal(count_open_files(), files);
     }
     assert_true(refused * stride > 20);
-    close_context(NULL);
+    close_context(nullptr);
     assert_int_equal(leave_scratch_folder(&folder), 0);
 }
 
@@ -306,16 +306,16 @@ TEST(any_one_failure_in_a_build_gives_an_error_and_loses_nothing)
 static void launch_small(void)
 {
     install_faults(false);
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0", "bump");
-    int words[64] = {0};
+    int words[64] = {};
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof words, words);
     for (int i = 0; i < 100; i++) {
         if (i == 1)
             requests = 0;
         cl_event event;
         SET_ARGUMENT(kernel, 0, buffer);
-        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){64}, NULL, 0, NULL, &event));
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){64}, nullptr, 0, nullptr, &event));
         OK(clReleaseEvent(event));
         read_buffer(buffer, sizeof words, words);
     }
@@ -323,7 +323,7 @@ static void launch_small(void)
     assert_int_equal(words[63], 100);
     RELEASE_MEMORY(buffer);
     OK(clReleaseKernel(kernel));
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(small_launches_allocate_nothing)
@@ -341,5 +341,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_one_failure_in_a_build_gives_an_error_and_loses_nothing),
         cmocka_unit_test(small_launches_allocate_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -18,7 +18,7 @@ TEST(each_work_item_draws_its_own_ticket)
 
 TEST(lanes_that_collide_in_local_memory_all_count)
 {
-    cl_uint bins[7] = {0}, expected[7] = {0};
+    cl_uint bins[7] = {}, expected[7] = {};
     run_source(SOURCE(kernel void test(global uint * bins) {
                    local uint own[7];
                    uint id = get_local_id(0), i = get_global_id(0);
@@ -72,7 +72,7 @@ TEST(every_type_keeps_its_own_arithmetic)
 /* Each adds one to data[1] for every work-item. */
 static void count_with(const char *source)
 {
-    cl_int data[2] = {0};
+    cl_int data[2] = {};
     run_source(source, ITEMS, GROUP, data, sizeof data);
     assert_int_equal(data[0], 0);
     assert_int_equal(data[1], ITEMS);

@@ -21,7 +21,7 @@ static int close_default_queue(void **state)
 static cl_command_queue current_default(void)
 {
     cl_command_queue found;
-    OK(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE_DEFAULT, sizeof found, &found, NULL));
+    OK(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE_DEFAULT, sizeof found, &found, nullptr));
     return found;
 }
 
@@ -51,7 +51,7 @@ TEST(without_a_queue_enqueueing_fails)
                                         });
                                     }),
                                     "-cl-std=CL3.0", "test");
-    cl_int out[3] = {0};
+    cl_int out[3] = {};
     launch_on(kernel, 1, 1, out, sizeof out);
     assert_memory_equal(out, ((cl_int[]){1, -101, 0}), sizeof out);
     OK(clReleaseKernel(kernel));
@@ -60,7 +60,7 @@ TEST(without_a_queue_enqueueing_fails)
 TEST(each_work_item_launches_a_group_with_its_own_captures)
 {
     enum { PARENTS = 40 };
-    cl_int sums[PARENTS] = {0};
+    cl_int sums[PARENTS] = {};
     run_source(SOURCE(kernel void test(global int *sums) {
                    int parent = get_global_id(0), count = parent + 1;
                    enqueue_kernel(
@@ -97,8 +97,8 @@ TEST(a_block_may_capture_an_image)
 {
     cl_uchar pixels[2][4] = {{0, 255, 0, 51}, {255, 255, 0, 51}};
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 2, .image_height = 1};
-    cl_mem image =
-        clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_BGRA, CL_UNORM_INT8}, &shape, pixels, NULL);
+    cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_BGRA, CL_UNORM_INT8}, &shape,
+                                 pixels, nullptr);
     cl_kernel kernel = build_kernel(
         SOURCE(kernel void test(global float4 * out, image2d_t image, sampler_t sampler, local int *spare) {
             enqueue_kernel(
@@ -112,11 +112,11 @@ TEST(a_block_may_capture_an_image)
                 16384u);
         }),
         "-cl-std=CL3.0", "test");
-    cl_sampler sampler = clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR, NULL);
+    cl_sampler sampler = clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR, nullptr);
     SET_ARGUMENT(kernel, 1, image);
     SET_ARGUMENT(kernel, 2, sampler);
-    OK(clSetKernelArg(kernel, 3, sizeof(cl_int), NULL));
-    cl_float colour[4] = {0}, expected[4] = {0, 1, 0.25f, 0.2f};
+    OK(clSetKernelArg(kernel, 3, sizeof(cl_int), nullptr));
+    cl_float colour[4] = {}, expected[4] = {0, 1, 0.25f, 0.2f};
     launch_on(kernel, 1, 1, colour, sizeof colour);
     for (int c = 0; c < 4; c++)
         assert_float_equal(colour[c], expected[c], 1e-6);
@@ -127,7 +127,7 @@ TEST(a_block_may_capture_an_image)
 
 TEST(events_order_children)
 {
-    cl_ulong out[3] = {0};
+    cl_ulong out[3] = {};
     run_source(SOURCE(kernel void test(global ulong * out) {
                    queue_t queue = get_default_queue();
                    clk_event_t gate = create_user_event(), second, marker;
@@ -171,7 +171,7 @@ TEST(a_failed_or_forgotten_user_event_fails_the_command)
     for (cl_int sets = 0; sets < 2; sets++) {
         cl_event event;
         SET_ARGUMENT(kernel, 1, sets);
-        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, &event));
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){1}, nullptr, 0, nullptr, &event));
         assert_int_equal(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
         OK(clReleaseEvent(event));
     }

@@ -116,7 +116,7 @@ TEST(a_generic_pointer_knows_its_address_space)
                                                    8 * (get_fence(pointer) == CLK_LOCAL_MEM_FENCE);
                                     }),
                                     "-cl-std=CL3.0", "test");
-    OK(clSetKernelArg(kernel, 1, 8, NULL));
+    OK(clSetKernelArg(kernel, 1, 8, nullptr));
     cl_int data[40];
     for (size_t i = 0; i < COUNT(data); i++)
         data[i] = i % 5;
@@ -129,7 +129,7 @@ TEST(a_generic_pointer_knows_its_address_space)
 
 TEST(the_clock_advances_over_work)
 {
-    cl_ulong data[3] = {0};
+    cl_ulong data[3] = {};
     run_source(SOURCE(kernel void test(volatile global ulong * data) {
                    data[0] = clock_read_device();
                    for (int i = 0; i < 10000; i++)

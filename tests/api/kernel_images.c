@@ -49,11 +49,11 @@ TEST(formats_decode_and_encode)
         cl_mem to = make_image(examples[i].format, plane(1, 1), &written);
         SET_ARGUMENT(kernel, 1, from);
         SET_ARGUMENT(kernel, 2, to);
-        cl_float colour[4] = {0};
+        cl_float colour[4] = {};
         launch_on(kernel, 1, 1, colour, sizeof colour);
         for (int c = 0; c < 4; c++)
             assert_float_equal(colour[c], examples[i].colour[c], 1e-7);
-        OK(clEnqueueReadImage(queue, to, CL_TRUE, (size_t[3]){0}, (size_t[3]){1, 1, 1}, 0, 0, &written, NO_EVENTS));
+        OK(clEnqueueReadImage(queue, to, CL_TRUE, (size_t[3]){}, (size_t[3]){1, 1, 1}, 0, 0, &written, NO_EVENTS));
         assert_int_equal(written, bits);
         RELEASE_MEMORY(from, to);
     }
@@ -115,7 +115,7 @@ TEST(samplers_address_and_filter)
     SET_ARGUMENT(kernel, 1, image);
     for (cl_addressing_mode mode = CL_ADDRESS_CLAMP_TO_EDGE; mode <= CL_ADDRESS_MIRRORED_REPEAT; mode++) {
         for (cl_filter_mode filter = CL_FILTER_NEAREST; filter <= CL_FILTER_LINEAR; filter++) {
-            cl_sampler sampler = clCreateSampler(context, CL_TRUE, mode, filter, NULL);
+            cl_sampler sampler = clCreateSampler(context, CL_TRUE, mode, filter, nullptr);
             SET_ARGUMENT(kernel, 2, sampler);
             cl_float at[POINTS][2];
             for (size_t i = 0; i < POINTS; i++)
@@ -151,10 +151,10 @@ TEST(a_volume_is_updated_in_place_and_never_overrun)
                                     }),
                                     "-cl-std=CL3.0", "test");
     SET_ARGUMENT(kernel, 1, image);
-    cl_int size[4] = {0};
+    cl_int size[4] = {};
     launch_on(kernel, 120, 0, size, sizeof size);
     assert_memory_equal(size, ((cl_int[]){4, 3, 2, 0}), sizeof size);
-    OK(clEnqueueReadImage(queue, image, CL_TRUE, (size_t[3]){0}, (size_t[3]){4, 3, 2}, 0, 0, voxels, NO_EVENTS));
+    OK(clEnqueueReadImage(queue, image, CL_TRUE, (size_t[3]){}, (size_t[3]){4, 3, 2}, 0, 0, voxels, NO_EVENTS));
     for (int i = 0; i < 24; i++)
         assert_int_equal(voxels[i / 12][i / 4 % 3][i % 4], (int)fmin(fmax((i - 12) * 20, -128), 127));
     OK(clReleaseKernel(kernel));
@@ -173,7 +173,7 @@ TEST(an_array_takes_the_nearest_layer)
                                     }),
                                     "", "test");
     SET_ARGUMENT(kernel, 1, image);
-    cl_uint out[5] = {0};
+    cl_uint out[5] = {};
     launch_on(kernel, COUNT(out), 0, out, sizeof out);
     assert_memory_equal(out, ((cl_uint[]){2, 2, 4, 0xffffffff, 0xffffffff}), sizeof out);
     OK(clReleaseKernel(kernel));

@@ -34,10 +34,10 @@ static cl_kernel kernel_on(const char *name, cl_mem pipe)
 TEST(a_pipe_holds_exactly_its_capacity_as_it_wraps_around)
 {
     enum { CAPACITY = 700, ITEMS = 1000 };
-    cl_mem pipe = clCreatePipe(context, 0, sizeof(cl_int3), CAPACITY, NULL, NULL);
+    cl_mem pipe = clCreatePipe(context, 0, sizeof(cl_int3), CAPACITY, nullptr, nullptr);
     cl_kernel put = kernel_on("put", pipe), take = kernel_on("take", pipe);
     for (int round = 0; round < 3; round++) {
-        cl_int refused[ITEMS] = {0}, taken[ITEMS] = {0}, count = 0;
+        cl_int refused[ITEMS] = {}, taken[ITEMS] = {}, count = 0;
         launch_on(put, ITEMS, 0, refused, sizeof refused);
         launch_on(take, ITEMS, 0, taken, sizeof taken);
         for (int i = 0; i < ITEMS; i++) {
@@ -54,9 +54,9 @@ TEST(a_pipe_holds_exactly_its_capacity_as_it_wraps_around)
 TEST(a_reservation_keeps_its_packets_together)
 {
     enum { ROW = 10, ITEMS = 5 * ROW, FITTING = 3 * ROW };
-    cl_mem pipe = clCreatePipe(context, 0, sizeof(cl_int), FITTING + ROW - 1, NULL, NULL);
+    cl_mem pipe = clCreatePipe(context, 0, sizeof(cl_int), FITTING + ROW - 1, nullptr, nullptr);
     cl_kernel put = kernel_on("put_rows", pipe), take = kernel_on("take_all", pipe);
-    cl_int refused[ITEMS] = {0}, out[2 + ITEMS] = {0};
+    cl_int refused[ITEMS] = {}, out[2 + ITEMS] = {};
     launch_on(put, ITEMS, ROW, refused, sizeof refused);
     launch_on(take, 1, 1, out, sizeof out);
     assert_int_equal(out[0], FITTING);

@@ -19,7 +19,7 @@ static char *print(const char *statements, size_t items, cl_int *result)
     start_capture(STDOUT_FILENO);
     run_source(source, items, 0, result, sizeof *result);
     char *text = read_capture();
-    stop_capture(NULL);
+    stop_capture(nullptr);
     return text;
 }
 

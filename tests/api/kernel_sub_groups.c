@@ -35,7 +35,7 @@ static size_t run(const char *attribute, const char *body, cl_int (*data)[8])
     launch_on(kernel, ITEMS, GROUP, data, ITEMS * sizeof *data);
     size_t group = GROUP, size;
     OK(clGetKernelSubGroupInfo(kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof group, &group,
-                               sizeof size, &size, NULL));
+                               sizeof size, &size, nullptr));
     OK(clReleaseKernel(kernel));
     return size;
 }
@@ -90,7 +90,7 @@ TEST(only_active_work_items_take_part)
                       data);
     for (size_t i = 0; i < ITEMS; i++) {
         struct sub_group own = sub_group_of(i, size);
-        cl_int expected[8] = {0, 1, 0, CL_INT_MIN, 0, 0, 1}, idle[8] = {0};
+        cl_int expected[8] = {0, 1, 0, CL_INT_MIN, 0, 0, 1}, idle[8] = {};
         for (size_t j = own.first; j < own.end; j++) {
             cl_int value = input(j);
             if (value <= 0)
@@ -130,7 +130,7 @@ TEST(a_sub_group_may_wait_for_another)
 
 TEST(waiting_needs_no_barrier_and_no_collective)
 {
-    cl_int data[1 + 64] = {0};
+    cl_int data[1 + 64] = {};
     run_source(SOURCE(kernel void test(global int *data) {
                    int own[9], id = get_local_id(0);
                    for (int i = 0; i < 9; i++)

@@ -39,7 +39,7 @@ static cl_kernel make_kernel(const char *name)
 
 static cl_mem zeroed_words(size_t count)
 {
-    cl_mem buffer = make_buffer(0, count * sizeof(cl_uint), NULL);
+    cl_mem buffer = make_buffer(0, count * sizeof(cl_uint), nullptr);
     OK(clEnqueueFillBuffer(queue, buffer, "", 1, 0, count * sizeof(cl_uint), NO_EVENTS));
     return buffer;
 }
@@ -78,7 +78,8 @@ static void check_shapes(const char *name, bool gives_local, cl_uint (*expected)
         cl_mem buffer = zeroed_words(items);
         cl_uint *words = malloc(items * sizeof *words);
         SET_ARGUMENT(kernel, 0, buffer);
-        OK(clEnqueueNDRangeKernel(queue, kernel, 3, shape->offset, size, gives_local ? shape->local : NULL, NO_EVENTS));
+        OK(clEnqueueNDRangeKernel(queue, kernel, 3, shape->offset, size, gives_local ? shape->local : nullptr,
+                                  NO_EVENTS));
         read_buffer(buffer, items * sizeof *words, words);
         for (size_t i = 0; i < items; i++)
             assert_int_equal(words[i],
@@ -91,11 +92,11 @@ static void check_shapes(const char *name, bool gives_local, cl_uint (*expected)
 
 static void all_shapes(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     check_shapes("count", false, expected_count);
     check_shapes("count", true, expected_count);
     check_shapes("sizes", true, expected_sizes);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(every_work_item_runs_once_on_any_number_of_threads)
@@ -115,13 +116,13 @@ TEST(local_arguments_do_not_overlap_and_clones_keep_them)
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof data, data);
     cl_kernel kernel = make_kernel("mirror");
     SET_ARGUMENT(kernel, 0, buffer);
-    OK(clSetKernelArg(kernel, 1, GROUP * sizeof(cl_int), NULL));
+    OK(clSetKernelArg(kernel, 1, GROUP * sizeof(cl_int), nullptr));
     SET_ARGUMENT(kernel, 2, (cl_char)3);
-    OK(clSetKernelArg(kernel, 3, GROUP * sizeof(cl_long), NULL));
-    cl_kernel clone = clCloneKernel(kernel, NULL);
-    OK(clSetKernelArg(kernel, 3, SIZE_MAX, NULL));
+    OK(clSetKernelArg(kernel, 3, GROUP * sizeof(cl_long), nullptr));
+    cl_kernel clone = clCloneKernel(kernel, nullptr);
+    OK(clSetKernelArg(kernel, 3, SIZE_MAX, nullptr));
     assert_int_equal(clEnqueueTask(queue, kernel, NO_EVENTS), CL_OUT_OF_RESOURCES);
-    OK(clEnqueueNDRangeKernel(queue, clone, 1, NULL, &(size_t){ITEMS}, &(size_t){GROUP}, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, clone, 1, nullptr, &(size_t){ITEMS}, &(size_t){GROUP}, NO_EVENTS));
     OK(clReleaseKernel(clone));
     OK(clReleaseKernel(kernel));
     read_buffer(buffer, sizeof data, data);
@@ -136,7 +137,7 @@ TEST(bad_arguments_are_refused)
     int value = 0;
     assert_int_equal(clSetKernelArg(kernel, 4, sizeof value, &value), CL_INVALID_ARG_INDEX);
     assert_int_equal(clSetKernelArg(kernel, 2, sizeof value, &value), CL_INVALID_ARG_SIZE);
-    assert_int_equal(clSetKernelArg(kernel, 2, 1, NULL), CL_INVALID_ARG_VALUE);
+    assert_int_equal(clSetKernelArg(kernel, 2, 1, nullptr), CL_INVALID_ARG_VALUE);
     assert_int_equal(clSetKernelArg(kernel, 1, sizeof value, &value), CL_INVALID_ARG_VALUE);
     assert_int_equal(clSetKernelArg(kernel, 0, sizeof queue, &queue), CL_INVALID_MEM_OBJECT);
     assert_int_equal(clEnqueueTask(queue, kernel, NO_EVENTS), CL_INVALID_KERNEL_ARGS);
@@ -147,20 +148,22 @@ TEST(bad_ranges_are_refused)
 {
     cl_kernel fixed = make_kernel("fixed"), old = build_kernel("kernel void old(void) {}", "", "old");
     const size_t eight[] = {8, 8, 8}, huge[] = {SIZE_MAX, SIZE_MAX}, wide[] = {4096, 2};
-    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 4, NULL, eight, NULL, NO_EVENTS), CL_INVALID_WORK_DIMENSION);
-    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 1, huge, eight, NULL, NO_EVENTS), CL_INVALID_GLOBAL_OFFSET);
-    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 2, NULL, huge, NULL, NO_EVENTS), CL_INVALID_GLOBAL_WORK_SIZE);
-    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 2, NULL, wide, wide, NO_EVENTS), CL_INVALID_WORK_GROUP_SIZE);
-    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 1, NULL, eight, &(size_t){3}, NO_EVENTS),
+    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 4, nullptr, eight, nullptr, NO_EVENTS),
+                     CL_INVALID_WORK_DIMENSION);
+    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 1, huge, eight, nullptr, NO_EVENTS), CL_INVALID_GLOBAL_OFFSET);
+    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 2, nullptr, huge, nullptr, NO_EVENTS),
+                     CL_INVALID_GLOBAL_WORK_SIZE);
+    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 2, nullptr, wide, wide, NO_EVENTS), CL_INVALID_WORK_GROUP_SIZE);
+    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 1, nullptr, eight, &(size_t){3}, NO_EVENTS),
                      CL_INVALID_WORK_GROUP_SIZE);
-    assert_int_equal(clEnqueueNDRangeKernel(queue, fixed, 2, NULL, eight, eight, NO_EVENTS),
+    assert_int_equal(clEnqueueNDRangeKernel(queue, fixed, 2, nullptr, eight, eight, NO_EVENTS),
                      CL_INVALID_WORK_GROUP_SIZE);
-    OK(clEnqueueNDRangeKernel(queue, old, 1, NULL, &(size_t){0}, NULL, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, old, 1, nullptr, &(size_t){}, nullptr, NO_EVENTS));
 
     size_t local[2];
-    OK(EXTENSION(clGetKernelSuggestedLocalWorkSizeKHR)(queue, fixed, 2, NULL, eight, local));
+    OK(EXTENSION(clGetKernelSuggestedLocalWorkSizeKHR)(queue, fixed, 2, nullptr, eight, local));
     assert_true(local[0] == 4 && local[1] == 2);
-    OK(EXTENSION(clGetKernelSuggestedLocalWorkSizeKHR)(queue, old, 2, NULL, (size_t[]){1920, 1080}, local));
+    OK(EXTENSION(clGetKernelSuggestedLocalWorkSizeKHR)(queue, old, 2, nullptr, (size_t[]){1920, 1080}, local));
     assert_true(local[0] % 32 == 0 && 1920 % local[0] == 0 && local[1] > 1 && 1080 % local[1] == 0);
     OK(clReleaseKernel(fixed));
     OK(clReleaseKernel(old));
@@ -191,7 +194,7 @@ static void enqueue_mix(cl_kernel kernel, cl_mem to, cl_mem from, size_t items, 
     SET_ARGUMENT(kernel, 2, rounds);
     SET_ARGUMENT(kernel, 3, salt);
     OK(clEnqueueFillBuffer(queue, to, "", 1, 0, MIX_ITEMS * sizeof salt, NO_EVENTS));
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &(size_t){64}, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &(size_t){64}, NO_EVENTS));
 }
 
 static void check_mix(cl_kernel kernel, cl_mem to, cl_mem from, size_t items, cl_uint rounds, cl_uint salt)
@@ -207,12 +210,12 @@ static void check_mix(cl_kernel kernel, cl_mem to, cl_mem from, size_t items, cl
 
 static void heat_then_break_assumptions(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = make_kernel("mix");
     cl_mem to = zeroed_words(MIX_ITEMS), from = zeroed_words(MIX_ITEMS);
     /* Held back, so that the salt is seen to change before any launch can make the kernel hot. */
     cl_event gate = make_user_event();
-    OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+    OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr));
     enqueue_mix(kernel, to, from, MIX_ITEMS, 500, 1);
     enqueue_mix(kernel, to, from, MIX_ITEMS, 500, 2);
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
@@ -227,7 +230,7 @@ static void heat_then_break_assumptions(void)
     }
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(to, from);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_hot_kernel_is_specialised_only_where_that_holds)
@@ -242,12 +245,12 @@ static void *release_when_optimised(void *flag)
     while (!scenario_has_logged("linger: full variant"))
         usleep(1000);
     *(atomic_int *)flag = 1;
-    return NULL;
+    return nullptr;
 }
 
 static void one_long_launch(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = build_kernel("kernel void linger(global uint *out, global volatile int *hurry) {\n"
                                     "    for (int i = 0; i < 8000000 && !*hurry; i++) {}\n"
                                     "    out[get_global_id(0)] += get_local_id(0) + 1;\n"
@@ -260,16 +263,16 @@ static void one_long_launch(void)
     SET_ARGUMENT(kernel, 0, buffer);
     OK(clSetKernelArgSVMPointer(kernel, 1, &hurry));
     pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, release_when_optimised, &hurry), 0);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ITEMS}, &(size_t){GROUP}, NO_EVENTS));
+    assert_int_equal(pthread_create(&thread, nullptr, release_when_optimised, &hurry), 0);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){ITEMS}, &(size_t){GROUP}, NO_EVENTS));
     read_buffer(buffer, sizeof words, words);
     assert_true(hurry);
     for (int i = 0; i < ITEMS; i++)
         assert_int_equal(words[i], i % GROUP + 1);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_long_launch_changes_variant_part_way)
@@ -290,7 +293,7 @@ TEST(a_kernel_that_was_hot_in_an_earlier_run_starts_on_its_full_variant)
 /* The full variant has larger tiles than the quick one, and the range divides among threads on neither. */
 static void one_long_launch_without_groups(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel = build_kernel("kernel void churn(global uint *out, float zero) {\n"
                                     "    float x = get_global_id(0);\n"
                                     "    for (int i = 0; i < 100000; i++) x = x * zero + 1;\n"
@@ -303,13 +306,13 @@ static void one_long_launch_without_groups(void)
     cl_float zero = 0;
     SET_ARGUMENT(kernel, 0, buffer);
     SET_ARGUMENT(kernel, 1, zero);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){ITEMS}, nullptr, NO_EVENTS));
     read_buffer(buffer, sizeof words, words);
     for (int i = 0; i < ITEMS; i++)
         assert_int_equal(words[i], 1);
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_change_of_variant_runs_each_work_item_once)

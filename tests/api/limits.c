@@ -24,14 +24,14 @@ static char *repeat(const char *before, const char *each, int count, const char 
 
 static void assert_refused(char *source, const char *text)
 {
-    assert_build_fails(source, NULL, CL_BUILD_PROGRAM_FAILURE, text);
+    assert_build_fails(source, nullptr, CL_BUILD_PROGRAM_FAILURE, text);
     free(source);
-    assert_int_equal(build_and_run(KERNEL_GIVING("7"), NULL), 7);
+    assert_int_equal(build_and_run(KERNEL_GIVING("7"), nullptr), 7);
 }
 
 static void assert_gives(char *source, int expected)
 {
-    assert_int_equal(build_and_run(source, NULL), expected);
+    assert_int_equal(build_and_run(source, nullptr), expected);
     free(source);
 }
 
@@ -113,14 +113,14 @@ static void keep_message(const char *message, const void *detail, size_t size, v
 
 TEST(size_after_inlining)
 {
-    char *message = NULL,
+    char *message = nullptr,
          *source = repeat("void f0(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n",
                           "void f%1$d(void) { f%2$d(); f%2$d(); }\n", 40, "kernel void k(void) { f40(); }");
-    cl_context own = clCreateContext(NULL, 1, &device, keep_message, &message, NULL);
-    cl_command_queue on = clCreateCommandQueue(own, device, 0, NULL);
-    cl_program program = clCreateProgramWithSource(own, 1, (const char **)&source, NULL, NULL);
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    cl_context own = clCreateContext(nullptr, 1, &device, keep_message, &message, nullptr);
+    cl_command_queue on = clCreateCommandQueue(own, device, 0, nullptr);
+    cl_program program = clCreateProgramWithSource(own, 1, (const char **)&source, nullptr, nullptr);
+    OK(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+    cl_kernel kernel = clCreateKernel(program, "k", nullptr);
     assert_int_equal(clEnqueueTask(on, kernel, NO_EVENTS), CL_OUT_OF_RESOURCES);
     assert_contains(message, "limit of 20000000 instructions");
     free(message);

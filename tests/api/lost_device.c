@@ -8,7 +8,7 @@
 static cl_bool is_available(cl_device_id asked)
 {
     cl_bool available;
-    OK(clGetDeviceInfo(asked, CL_DEVICE_AVAILABLE, sizeof available, &available, NULL));
+    OK(clGetDeviceInfo(asked, CL_DEVICE_AVAILABLE, sizeof available, &available, nullptr));
     return available;
 }
 
@@ -20,7 +20,7 @@ TEST(fails_its_commands_and_spares_the_other_device)
     OK(clEnqueueReadBuffer(doomed, buffer, CL_TRUE, 0, sizeof value, &value, NO_EVENTS));
     cl_event gate = make_user_event(), pending;
     OK(clEnqueueFillBuffer(doomed, buffer, &(int){2}, sizeof value, 0, sizeof value, 1, &gate, &pending));
-    void *pointer = EXTENSION(clDeviceMemAllocINTEL)(context, devices[1], NULL, 64, 0, NULL);
+    void *pointer = EXTENSION(clDeviceMemAllocINTEL)(context, devices[1], nullptr, 64, 0, nullptr);
 
     devices[1]->driver->lost = true;
     assert_true(is_available(devices[0]) && !is_available(devices[1]));

@@ -129,7 +129,7 @@ static struct samples make_samples(const struct format *format)
         samples.results[2 * sample_count + i] = samples.arguments[i].n;
     }
     samples.in = make_buffer(CL_MEM_COPY_HOST_PTR, sample_count * 3 * sizeof(double), samples.results);
-    samples.out = make_buffer(0, sample_count * sizeof(double), NULL);
+    samples.out = make_buffer(0, sample_count * sizeof(double), nullptr);
     return samples;
 }
 
@@ -156,7 +156,7 @@ static void evaluate(struct samples *samples, const struct format *format, const
     cl_kernel kernel = build_kernel(source, options, "run");
     SET_ARGUMENT(kernel, 0, samples->in);
     SET_ARGUMENT(kernel, 1, samples->out);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &sample_count, group_size, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &sample_count, group_size, NO_EVENTS));
     read_buffer(samples->out, sample_count * sizeof(double), samples->results);
     OK(clReleaseKernel(kernel));
     free(source);
@@ -164,7 +164,7 @@ static void evaluate(struct samples *samples, const struct format *format, const
 
 static bool is_accurate(struct samples *samples, const struct format *format, const struct maths_function *function)
 {
-    evaluate(samples, format, function->expression, "", NULL);
+    evaluate(samples, format, function->expression, "", nullptr);
     long double largest = 0, bound = format == &half_format ? function->half_ulps : function->ulps;
     size_t worst = 0;
     for (size_t i = 0; i < sample_count; i++) {
@@ -219,7 +219,7 @@ TEST(approximations_are_as_good_as_a_gpus)
     };
     struct samples samples = make_samples(&float_format);
     for (size_t f = 0; f < COUNT(functions); f++) {
-        evaluate(&samples, &float_format, functions[f].expression, "-cl-fast-relaxed-math", NULL);
+        evaluate(&samples, &float_format, functions[f].expression, "-cl-fast-relaxed-math", nullptr);
         for (size_t i = 0; i < sample_count; i++) {
             long double x = samples.arguments[i].x, exact = functions[f].reference(x);
             if (fabsl(x) < 8 && !(fabsl(samples.results[i] - exact) < 2e-6 * fmaxl(exact, 1)))
@@ -233,7 +233,7 @@ TEST(results_do_not_depend_on_neighbours)
 {
     const char *expression = "sin(x) + tan(y) + lgamma(x) * rsqrt(fabs(y)) + log(fabs(x)) + fmod(x, y) + fmax(x, y)";
     struct samples samples = make_samples(&float_format);
-    evaluate(&samples, &float_format, expression, "", NULL);
+    evaluate(&samples, &float_format, expression, "", nullptr);
     double *together = samples.results;
     samples.results = calloc(sample_count, sizeof(double));
     evaluate(&samples, &float_format, expression, "", &(size_t){1});
@@ -247,7 +247,7 @@ int main(int argc, char **argv)
 {
     reports_errors = argc > 1;
     if (reports_errors)
-        sample_count = strtoul(argv[1], NULL, 10);
+        sample_count = strtoul(argv[1], nullptr, 10);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(float_is_within_its_bounds),          cmocka_unit_test(double_is_within_its_bounds),
         cmocka_unit_test(half_is_within_its_bounds),           cmocka_unit_test(approximations_are_as_good_as_a_gpus),

@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdbool.h>
 
 struct arguments {
     long double x, y;

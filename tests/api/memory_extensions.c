@@ -16,7 +16,7 @@ static const char follow_source[] = "kernel void follow(global ulong *table, glo
 
 static void run_one(cl_command_queue on, cl_kernel kernel)
 {
-    OK(clEnqueueNDRangeKernel(on, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &(size_t){1}, nullptr, NO_EVENTS));
     OK(clFinish(on));
 }
 
@@ -29,21 +29,21 @@ TEST(usm_is_found_from_any_pointer_into_it)
         cl_uint alignment = 1U << i % 23;
         size_t size = 1 + i * 997;
         if (i % 3 == 0)
-            pointers[i] = EXTENSION(clHostMemAllocINTEL)(context, NULL, size, alignment, NULL);
+            pointers[i] = EXTENSION(clHostMemAllocINTEL)(context, nullptr, size, alignment, nullptr);
         else if (i % 3 == 1)
-            pointers[i] = EXTENSION(clDeviceMemAllocINTEL)(context, device, NULL, size, alignment, NULL);
+            pointers[i] = EXTENSION(clDeviceMemAllocINTEL)(context, device, nullptr, size, alignment, nullptr);
         else
-            pointers[i] = EXTENSION(clSharedMemAllocINTEL)(context, NULL, NULL, size, alignment, NULL);
+            pointers[i] = EXTENSION(clSharedMemAllocINTEL)(context, nullptr, nullptr, size, alignment, nullptr);
         assert_true(pointers[i] && (uintptr_t)pointers[i] % alignment == 0);
     }
-    __typeof__(&clGetMemAllocInfoINTEL) ask = EXTENSION(clGetMemAllocInfoINTEL);
+    typeof(&clGetMemAllocInfoINTEL) ask = EXTENSION(clGetMemAllocInfoINTEL);
     for (size_t i = 0; i < ALLOCATIONS; i++) {
         char *last = pointers[i] + i * 997, *base;
         cl_uint type;
-        OK(ask(context, last, CL_MEM_ALLOC_BASE_PTR_INTEL, sizeof base, &base, NULL));
-        OK(ask(context, last, CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type, NULL));
+        OK(ask(context, last, CL_MEM_ALLOC_BASE_PTR_INTEL, sizeof base, &base, nullptr));
+        OK(ask(context, last, CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type, nullptr));
         assert_true(base == pointers[i] && type == types[i % 3]);
-        OK(ask(context, last + 1, CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type, NULL));
+        OK(ask(context, last + 1, CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type, nullptr));
         assert_int_equal(type, CL_MEM_TYPE_UNKNOWN_INTEL);
         assert_int_equal(EXTENSION(clEnqueueMemFillINTEL)(queue, last, "", 1, 2, NO_EVENTS), CL_INVALID_VALUE);
         OK(EXTENSION(clEnqueueMemFillINTEL)(queue, base, "", 1, last + 1 - base, NO_EVENTS));
@@ -52,7 +52,7 @@ TEST(usm_is_found_from_any_pointer_into_it)
         assert_int_equal(EXTENSION(clMemFreeINTEL)(context, base), CL_INVALID_VALUE);
     }
     cl_int error;
-    assert_null(EXTENSION(clHostMemAllocINTEL)(context, NULL, 8, 24, &error));
+    assert_null(EXTENSION(clHostMemAllocINTEL)(context, nullptr, 8, 24, &error));
     assert_int_equal(error, CL_INVALID_VALUE);
 }
 
@@ -71,7 +71,7 @@ TEST(kernels_follow_pointers_through_svm_and_a_buffer_over_it)
     run_one(other, follow);
     assert_true(numbers[0] == 7 && numbers[1] == -1);
     OK(clReleaseMemObject(sum));
-    OK(clEnqueueSVMFree(other, 2, (void *[]){table, numbers}, NULL, NULL, NO_EVENTS));
+    OK(clEnqueueSVMFree(other, 2, (void *[]){table, numbers}, nullptr, nullptr, NO_EVENTS));
     OK(clFinish(other));
     OK(clReleaseKernel(follow));
     OK(clReleaseCommandQueue(other));
@@ -80,12 +80,12 @@ TEST(kernels_follow_pointers_through_svm_and_a_buffer_over_it)
 TEST(svm_rectangles_are_filled_and_copied)
 {
     char *grid = clSVMAlloc(context, 0, 12, 0), found[] = "........";
-    __typeof__(&clEnqueueSVMMemFillRectPOCL) fill = EXTENSION(clEnqueueSVMMemFillRectPOCL);
+    typeof(&clEnqueueSVMMemFillRectPOCL) fill = EXTENSION(clEnqueueSVMMemFillRectPOCL);
     OK(clEnqueueSVMMemcpy(queue, CL_FALSE, grid, "0123456789ab", 12, NO_EVENTS));
     OK(fill(queue, grid, (size_t[]){1, 1, 0}, (size_t[]){2, 2, 1}, 4, 0, "xy", 2, 0, NO_EVENTS));
-    assert_int_equal(fill(queue, grid, NULL, (size_t[]){2, 4, 1}, 4, 0, "xy", 2, 0, NO_EVENTS), CL_INVALID_VALUE);
-    assert_int_equal(fill(queue, grid, NULL, (size_t[]){3, 1, 1}, 4, 0, "xy", 2, 0, NO_EVENTS), CL_INVALID_VALUE);
-    OK(EXTENSION(clEnqueueSVMMemcpyRectPOCL)(queue, CL_TRUE, found, grid, NULL, (size_t[]){0, 0, 0},
+    assert_int_equal(fill(queue, grid, nullptr, (size_t[]){2, 4, 1}, 4, 0, "xy", 2, 0, NO_EVENTS), CL_INVALID_VALUE);
+    assert_int_equal(fill(queue, grid, nullptr, (size_t[]){3, 1, 1}, 4, 0, "xy", 2, 0, NO_EVENTS), CL_INVALID_VALUE);
+    OK(EXTENSION(clEnqueueSVMMemcpyRectPOCL)(queue, CL_TRUE, found, grid, nullptr, (size_t[]){0, 0, 0},
                                              (size_t[]){2, 3, 1}, 3, 0, 4, 0, NO_EVENTS));
     assert_string_equal(found, "01.4x.8x");
     clSVMFree(context, grid);
@@ -94,7 +94,7 @@ TEST(svm_rectangles_are_filled_and_copied)
 static cl_mem_device_address_ext last_address(cl_mem buffer)
 {
     cl_mem_device_address_ext addresses[8];
-    OK(clGetMemObjectInfo(buffer, CL_MEM_DEVICE_ADDRESS_EXT, sizeof addresses, addresses, NULL));
+    OK(clGetMemObjectInfo(buffer, CL_MEM_DEVICE_ADDRESS_EXT, sizeof addresses, addresses, nullptr));
     return addresses[device_count - 1];
 }
 
@@ -105,14 +105,14 @@ TEST(buffers_reached_by_address_stay_coherent)
     cl_mem_properties addressed[] = {CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
     int numbers[64] = {[33] = 5}, sums[2] = {0, 10};
     cl_mem target =
-        clCreateBufferWithProperties(context, addressed, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, NULL);
+        clCreateBufferWithProperties(context, addressed, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, nullptr);
     cl_mem sum =
-        clCreateBuffer(context, CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT | CL_MEM_COPY_HOST_PTR, sizeof sums, sums, NULL);
-    cl_mem part = clCreateSubBuffer(target, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){132, 8}, NULL);
+        clCreateBuffer(context, CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT | CL_MEM_COPY_HOST_PTR, sizeof sums, sums, nullptr);
+    cl_mem part = clCreateSubBuffer(target, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){132, 8}, nullptr);
     cl_mem_device_address_ext address = last_address(part);
     assert_int_equal(address, last_address(target) + 132);
     cl_mem table = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof address, &address);
-    assert_int_equal(clGetMemObjectInfo(table, CL_MEM_DEVICE_ADDRESS_EXT, 0, NULL, NULL), CL_INVALID_OPERATION);
+    assert_int_equal(clGetMemObjectInfo(table, CL_MEM_DEVICE_ADDRESS_EXT, 0, nullptr, nullptr), CL_INVALID_OPERATION);
 
     SET_ARGUMENT(follow, 0, table);
     OK(EXTENSION(clSetKernelArgDevicePointerEXT)(follow, 1, last_address(sum) + sizeof(int)));
@@ -140,14 +140,14 @@ TEST(copies_and_migrations_stop_at_the_content_size)
     cl_command_queue other = make_queue(devices[device_count - 1], 0);
     unsigned char bytes[SIZE];
     memset(bytes, 1, SIZE);
-    cl_mem from = make_buffer(CL_MEM_COPY_HOST_PTR, SIZE, bytes), to = make_buffer(0, SIZE, NULL);
-    cl_mem counter = make_buffer(0, 8, NULL), tiny = make_buffer(0, 7, NULL);
+    cl_mem from = make_buffer(CL_MEM_COPY_HOST_PTR, SIZE, bytes), to = make_buffer(0, SIZE, nullptr);
+    cl_mem counter = make_buffer(0, 8, nullptr), tiny = make_buffer(0, 7, nullptr);
     assert_int_equal(EXTENSION(clSetContentSizeBufferPoCL)(from, tiny), CL_INVALID_VALUE);
     OK(EXTENSION(clSetContentSizeBufferPoCL)(from, counter));
 
     start_capture(STDERR_FILENO);
     cl_event gate = make_user_event();
-    OK(clEnqueueFillBuffer(other, to, "", 1, 0, SIZE, 1, &gate, NULL));
+    OK(clEnqueueFillBuffer(other, to, "", 1, 0, SIZE, 1, &gate, nullptr));
     OK(clEnqueueFillBuffer(other, counter, &(cl_ulong){128}, 8, 0, 8, NO_EVENTS));
     OK(clEnqueueCopyBuffer(other, from, to, 100, 0, 100, NO_EVENTS));
     OK(clEnqueueCopyBuffer(other, from, to, 128, 200, 50, NO_EVENTS));
@@ -179,7 +179,7 @@ static long view_size(cl_mem parent, cl_tensor_desc_exp tensor)
     if (!view)
         return error;
     size_t size;
-    OK(clGetMemObjectInfo(view, CL_MEM_SIZE, sizeof size, &size, NULL));
+    OK(clGetMemObjectInfo(view, CL_MEM_SIZE, sizeof size, &size, nullptr));
     OK(clReleaseMemObject(view));
     return (long)size;
 }
@@ -194,7 +194,7 @@ TEST(tensors_have_the_size_of_their_type_and_layout)
                                  &layout, CL_TENSOR_LAYOUT_BLAS_PITCHED_EXP};
     cl_int error;
     cl_mem_properties properties[] = {CL_MEM_TENSOR_EXP, (uintptr_t)&tensor, 0};
-    cl_mem parent = clCreateBufferWithProperties(context, properties, 0, 0, NULL, &error);
+    cl_mem parent = clCreateBufferWithProperties(context, properties, 0, 0, nullptr, &error);
     OK(error);
 
     assert_int_equal(view_size(parent, tensor), CL_INVALID_VALUE);
@@ -218,7 +218,7 @@ TEST(immutable_objects_refuse_every_write)
     char text[256] = "fixed";
     cl_mem parent = make_buffer(CL_MEM_IMMUTABLE_EXT | CL_MEM_COPY_HOST_PTR, sizeof text, text);
     cl_mem view =
-        clCreateSubBuffer(parent, CL_MEM_READ_ONLY, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 8}, NULL);
+        clCreateSubBuffer(parent, CL_MEM_READ_ONLY, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 8}, nullptr);
     cl_int error;
     assert_int_equal(clEnqueueWriteBuffer(queue, view, CL_TRUE, 0, 1, "x", NO_EVENTS), CL_INVALID_OPERATION);
     assert_int_equal(clEnqueueFillBuffer(queue, view, "x", 1, 0, 1, NO_EVENTS), CL_INVALID_OPERATION);

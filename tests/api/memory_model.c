@@ -58,7 +58,7 @@ static unsigned char *bytes_of(struct range range)
 static int bit_of(int memory)
 {
     cl_bool is_host;
-    OK(clGetDeviceInfo(devices[memory], CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_host, &is_host, NULL));
+    OK(clGetDeviceInfo(devices[memory], CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_host, &is_host, nullptr));
     return 1 << (is_host ? HOST : memory);
 }
 
@@ -100,7 +100,7 @@ static void check_moves(void)
     static const char word[] = "migrated ";
     char *log = read_capture();
     for (const char *line = log; (line = strstr(line, word)); line++)
-        logged_moves += strtoul(line + strlen(word), NULL, 10);
+        logged_moves += strtoul(line + strlen(word), nullptr, 10);
     free(log);
     assert_int_equal(logged_moves, expected_moves);
 }
@@ -258,7 +258,7 @@ static void step_add(int memory)
 {
     struct range range = any_object(below(ROOTS));
     prepare_add(range, memory);
-    advance(clEnqueueNDRangeKernel(queues[memory], add, 1, NULL, &range.size, NULL, CHAINED));
+    advance(clEnqueueNDRangeKernel(queues[memory], add, 1, nullptr, &range.size, nullptr, CHAINED));
 }
 
 static void step_mix(int memory)
@@ -268,7 +268,7 @@ static void step_mix(int memory)
     size_t size = least(to.size, from.size);
     OK(clSetKernelArg(mix_in, 0, sizeof to.mem, &to.mem));
     OK(clSetKernelArg(mix_in, 1, sizeof from.mem, &from.mem));
-    advance(clEnqueueNDRangeKernel(queues[memory], mix_in, 1, NULL, &size, NULL, CHAINED));
+    advance(clEnqueueNDRangeKernel(queues[memory], mix_in, 1, nullptr, &size, nullptr, CHAINED));
     for (size_t i = 0; i < size; i++)
         bytes_of(to)[i] ^= bytes_of(from)[i];
     model_read(from, memory);
@@ -284,7 +284,7 @@ static void step_side_by_side(int memory)
     for (int i = 0; i < MEMORIES; i++) {
         struct range piece = make_view(root, (i + memory) % MEMORIES * SHARE, 1 + below(SHARE));
         prepare_add(piece, i);
-        OK(clEnqueueNDRangeKernel(queues[i], add, 1, NULL, &piece.size, NULL, 1, &last, &events[i]));
+        OK(clEnqueueNDRangeKernel(queues[i], add, 1, nullptr, &piece.size, nullptr, 1, &last, &events[i]));
         OK(clReleaseMemObject(piece.mem));
     }
     advance(clEnqueueMarkerWithWaitList(queues[memory], MEMORIES, events, &next));
@@ -303,7 +303,7 @@ static void step_migrate(int memory)
         model_read(range, to_host ? HOST : memory);
         return;
     }
-    advance(clEnqueueFillBuffer(queues[memory], range.mem, &(char){0}, 1, 0, range.size, CHAINED));
+    advance(clEnqueueFillBuffer(queues[memory], range.mem, &(char){}, 1, 0, range.size, CHAINED));
     memset(bytes_of(range), 0, range.size);
     model_write(range, memory);
 }
@@ -321,25 +321,25 @@ static void step_replace_view(int memory)
 static void step_replay(int memory)
 {
     cl_int error;
-    cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(MEMORIES, queues, NULL, &error);
+    cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(MEMORIES, queues, nullptr, &error);
     OK(error);
     cl_sync_point_khr point;
     for (size_t i = 0, count = 1 + below(8); i < count; i++, memory = below(2) ? memory : (int)below(MEMORIES)) {
-        cl_sync_point_khr before = i ? point : 0, *waits = i ? &before : NULL;
+        cl_sync_point_khr before = i ? point : 0, *waits = i ? &before : nullptr;
         struct range to = any_object(0), from = any_object(1);
         if (below(2)) {
             prepare_add(from, memory);
-            OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, queues[memory], NULL, add, 1, NULL, &from.size, NULL,
-                                                    i > 0, waits, &point, NULL));
+            OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, queues[memory], nullptr, add, 1, nullptr, &from.size,
+                                                    nullptr, i > 0, waits, &point, nullptr));
         } else {
             to.size = from.size = least(to.size, from.size);
             model_copy(to, from, memory);
-            OK(EXTENSION(clCommandCopyBufferKHR)(commands, queues[memory], NULL, from.mem, to.mem, 0, 0, to.size, i > 0,
-                                                 waits, &point, NULL));
+            OK(EXTENSION(clCommandCopyBufferKHR)(commands, queues[memory], nullptr, from.mem, to.mem, 0, 0, to.size,
+                                                 i > 0, waits, &point, nullptr));
         }
     }
     OK(EXTENSION(clFinalizeCommandBufferKHR)(commands));
-    advance(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, commands, CHAINED));
+    advance(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, commands, CHAINED));
     OK(EXTENSION(clReleaseCommandBufferKHR)(commands));
 }
 
@@ -378,9 +378,9 @@ static void run_seed(uint64_t seed)
 TEST(matches_a_plain_array)
 {
     start_capture(STDERR_FILENO);
-    OK(clEnqueueMarkerWithWaitList(queues[HOST], 0, NULL, &last));
+    OK(clEnqueueMarkerWithWaitList(queues[HOST], 0, nullptr, &last));
     const char *seeds = getenv("WEFT_MODEL_SEEDS");
-    for (uint64_t seed = seeds ? strtoul(seeds, NULL, 10) : 4; seed; seed--)
+    for (uint64_t seed = seeds ? strtoul(seeds, nullptr, 10) : 4; seed; seed--)
         run_seed(seed);
     assert_true(logged_moves > (size_t)STEPS * SIZE / 10);
     OK(clReleaseEvent(last));
@@ -401,14 +401,14 @@ static void *pass_share_around(void *data)
     const size_t size = SHARE_SIZE - 1;
     for (int round = 0; round < SHARE_ROUNDS; round++) {
         cl_event done;
-        sharer->error =
-            clEnqueueNDRangeKernel(queues[round % MEMORIES], sharer->kernel, 1, NULL, &size, NULL, 0, NULL, &done);
+        sharer->error = clEnqueueNDRangeKernel(queues[round % MEMORIES], sharer->kernel, 1, nullptr, &size, nullptr, 0,
+                                               nullptr, &done);
         if (sharer->error)
             break;
         clWaitForEvents(1, &done);
         clReleaseEvent(done);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Shares are large enough for their migrations to need the threads that also run the kernels. */
@@ -420,15 +420,15 @@ TEST(threads_migrate_parts_of_one_buffer_at_once)
     struct sharer sharers[SHARERS];
     for (size_t i = 0; i < SHARERS; i++) {
         struct sharer *sharer = &sharers[i];
-        sharer->kernel = clCloneKernel(add, NULL);
+        sharer->kernel = clCloneKernel(add, nullptr);
         sharer->share = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                          &(cl_buffer_region){i * SHARE_SIZE, SHARE_SIZE - 1}, NULL);
+                                          &(cl_buffer_region){i * SHARE_SIZE, SHARE_SIZE - 1}, nullptr);
         SET_ARGUMENT(sharer->kernel, 0, sharer->share);
         SET_ARGUMENT(sharer->kernel, 1, (cl_uchar)(i + 1));
-        OK(pthread_create(&sharer->thread, NULL, pass_share_around, sharer));
+        OK(pthread_create(&sharer->thread, nullptr, pass_share_around, sharer));
     }
     for (size_t i = 0; i < SHARERS; i++) {
-        OK(pthread_join(sharers[i].thread, NULL));
+        OK(pthread_join(sharers[i].thread, nullptr));
         OK(sharers[i].error);
         OK(clReleaseKernel(sharers[i].kernel));
         OK(clReleaseMemObject(sharers[i].share));

@@ -15,13 +15,13 @@
 static int install_copy(void **state)
 {
     Dl_info library;
-    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetPlatformIDs(1, &platform, nullptr));
     assert_true(dladdr(*(void **)platform, &library));
-    char *path = realpath(library.dli_fname, NULL), text[4096];
+    char *path = realpath(library.dli_fname, nullptr), text[4096];
     assert_int_equal(enter_scratch_folder(state), 0);
     assert_int_equal(mkdir("lib", S_IRWXU) | mkdir("bin", S_IRWXU) | mkdir("both", S_IRWXU), 0);
     int from = open(path, O_RDONLY), to = creat("lib/libweft.so", S_IRWXU);
-    assert_true(sendfile(to, from, NULL, INT32_MAX) > 0);
+    assert_true(sendfile(to, from, nullptr, INT32_MAX) > 0);
     close(from);
     close(to);
     write_text_file("both/first.icd", path);
@@ -44,8 +44,8 @@ static void use_both_platforms(void)
     OK(clGetPlatformIDs(COUNT(both), both, &count));
     assert_int_equal(count, COUNT(both));
     for (int i = 0; i < 4; i++) {
-        OK(clGetDeviceIDs(both[i % 2], CL_DEVICE_TYPE_CPU, 1, &device, NULL));
-        context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+        OK(clGetDeviceIDs(both[i % 2], CL_DEVICE_TYPE_CPU, 1, &device, nullptr));
+        context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
         queue = make_queue(device, 0);
         assert_int_equal(build_and_run(KERNEL_GIVING("X"), i % 2 ? "-DX=1" : "-DX=0"), i % 2);
         OK(clReleaseCommandQueue(queue) | clReleaseContext(context));
@@ -59,15 +59,16 @@ TEST(it_works_beside_another_icd_and_another_llvm)
 
 static void upgrade(void)
 {
-    open_context(NULL);
-    assert_int_equal(build_and_run(KERNEL_GIVING("1"), NULL), 1);
+    open_context(nullptr);
+    assert_int_equal(build_and_run(KERNEL_GIVING("1"), nullptr), 1);
     OK(clUnloadPlatformCompiler(platform));
     assert_int_equal(unlink("bin/weftc"), 0);
-    assert_build_fails(KERNEL_GIVING("2"), NULL, CL_BUILD_PROGRAM_FAILURE, "cannot start");
+    assert_build_fails(KERNEL_GIVING("2"), nullptr, CL_BUILD_PROGRAM_FAILURE, "cannot start");
     write_text_file("bin/weftc", "another version");
-    assert_build_fails(KERNEL_GIVING("2"), NULL, CL_BUILD_PROGRAM_FAILURE, "has changed since the application started");
-    assert_int_equal(build_and_run(KERNEL_GIVING("1"), NULL), 1);
-    close_context(NULL);
+    assert_build_fails(KERNEL_GIVING("2"), nullptr, CL_BUILD_PROGRAM_FAILURE,
+                       "has changed since the application started");
+    assert_int_equal(build_and_run(KERNEL_GIVING("1"), nullptr), 1);
+    close_context(nullptr);
 }
 
 TEST(an_upgrade_under_a_running_application_gives_a_clear_error)
@@ -77,9 +78,9 @@ TEST(an_upgrade_under_a_running_application_gives_a_clear_error)
 
 static void compute(void)
 {
-    open_context(NULL);
-    assert_int_equal(build_and_run(KERNEL_GIVING("3"), NULL), 3);
-    close_context(NULL);
+    open_context(nullptr);
+    assert_int_equal(build_and_run(KERNEL_GIVING("3"), nullptr), 3);
+    close_context(nullptr);
 }
 
 static void assert_variant_is(const char *cpu, const char *expected)
@@ -111,5 +112,5 @@ int main(int argc, char **argv)
         WITH_COPY(an_upgrade_under_a_running_application_gives_a_clear_error),
         WITH_COPY(code_for_one_cpu_is_never_served_to_another),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

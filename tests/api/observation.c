@@ -12,10 +12,10 @@ static cl_mem leaked;
 
 static void work(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_kernel kernel =
         build_kernel("kernel void größe(global int *p) { while (p[get_global_id(0)]--) {} }", "", "größe");
-    leaked = make_buffer(0, 4096, NULL);
+    leaked = make_buffer(0, 4096, nullptr);
     SET_ARGUMENT(kernel, 0, leaked);
     cl_command_queue other = make_queue(devices[device_count - 1], 0);
     for (int i = 0; i < 3; i++) {
@@ -23,23 +23,23 @@ static void work(void)
         OK(clEnqueueFillBuffer(queue, leaked, "", 1, 0, 4096, 1, &gate, &filled));
         OK(clSetUserEventStatus(gate, CL_COMPLETE));
         OK(clReleaseEvent(gate));
-        OK(clEnqueueNDRangeKernel(other, kernel, 1, NULL, &(size_t){1024}, &(size_t){64}, 1, &filled, NULL));
+        OK(clEnqueueNDRangeKernel(other, kernel, 1, nullptr, &(size_t){1024}, &(size_t){64}, 1, &filled, nullptr));
         OK(clReleaseEvent(filled));
         OK(clFinish(other));
     }
     OK(clReleaseCommandQueue(other));
     OK(clReleaseKernel(kernel));
-    close_context(NULL);
+    close_context(nullptr);
 }
 
-/* These return where the JSON text ends, or NULL. */
+/* These return where the JSON text ends, or null. */
 static const char *skip_string(const char *at)
 {
     if (*at++ != '"')
-        return NULL;
+        return nullptr;
     for (; *at != '"'; at += *at == '\\' ? 2 : 1)
         if ((unsigned char)*at < ' ')
-            return NULL;
+            return nullptr;
     return at + 1;
 }
 
@@ -50,18 +50,18 @@ static const char *skip_value(const char *at)
         return skip_string(at);
     if (*at != '[' && *at != '{') {
         size_t length = strspn(at, *at == 't' || *at == 'f' ? "truefals" : "-.0123456789");
-        return length ? at + length : NULL;
+        return length ? at + length : nullptr;
     }
     char closer = *at == '[' ? ']' : '}';
     do {
         at++;
         if (closer == '}' && (!(at = skip_string(at)) || *at != ':'))
-            return NULL;
+            return nullptr;
         if (!(at = skip_value(at + (closer == '}'))))
-            return NULL;
+            return nullptr;
         at += strspn(at, "\n");
     } while (*at == ',');
-    return *at == closer ? at + 1 : NULL;
+    return *at == closer ? at + 1 : nullptr;
 }
 
 static void check_trace(const char *path)
@@ -97,7 +97,7 @@ TEST(each_process_writes_a_valid_trace_of_its_own)
         free(log);
     }
     glob_t found;
-    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    assert_int_equal(glob(pattern, 0, nullptr, &found), 0);
     assert_int_equal(found.gl_pathc, 2);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         check_trace(found.gl_pathv[i]);
@@ -147,5 +147,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(remarks_reach_an_application),
         cmocka_unit_test(the_object_log_names_what_was_not_released),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,7 +10,7 @@
 static cl_uint units_of(cl_device_id of)
 {
     cl_uint units;
-    OK(clGetDeviceInfo(of, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    OK(clGetDeviceInfo(of, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr));
     return units;
 }
 
@@ -18,14 +18,14 @@ TEST(queries_check_their_buffers)
 {
     char name[8] = "-------";
     size_t size;
-    OK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, 0, NULL, &size));
+    OK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, 0, nullptr, &size));
     assert_int_equal(size, sizeof "Weft");
-    assert_int_equal(clGetPlatformInfo(platform, CL_PLATFORM_NAME, size - 1, name, NULL), CL_INVALID_VALUE);
+    assert_int_equal(clGetPlatformInfo(platform, CL_PLATFORM_NAME, size - 1, name, nullptr), CL_INVALID_VALUE);
     assert_string_equal(name, "-------");
-    OK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
+    OK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, nullptr));
     assert_string_equal(name, "Weft");
-    assert_int_equal(clGetDeviceInfo(device, 0x7777, 0, NULL, &size), CL_INVALID_VALUE);
-    assert_int_equal(clGetDeviceInfo((cl_device_id)context, CL_DEVICE_NAME, 0, NULL, &size), CL_INVALID_DEVICE);
+    assert_int_equal(clGetDeviceInfo(device, 0x7777, 0, nullptr, &size), CL_INVALID_VALUE);
+    assert_int_equal(clGetDeviceInfo((cl_device_id)context, CL_DEVICE_NAME, 0, nullptr, &size), CL_INVALID_DEVICE);
 }
 
 TEST(both_extension_lists_agree)
@@ -33,7 +33,7 @@ TEST(both_extension_lists_agree)
     char names[8192], joined[8192] = "", *end = joined;
     cl_name_version versions[128];
     size_t size;
-    OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof names, names, NULL));
+    OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof names, names, nullptr));
     OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, sizeof versions, versions, &size));
     for (size_t i = 0; i < size / sizeof *versions; i++)
         end = stpcpy(stpcpy(end, i ? " " : ""), versions[i].name);
@@ -69,12 +69,12 @@ static void note_order(cl_context dying, void *data)
 
 TEST(a_context_outlives_its_handle_while_a_queue_needs_it)
 {
-    cl_context own = clCreateContext(NULL, 2, (cl_device_id[]){device, device}, NULL, NULL, NULL);
-    cl_command_queue child = clCreateCommandQueue(own, device, 0, NULL);
+    cl_context own = clCreateContext(nullptr, 2, (cl_device_id[]){device, device}, nullptr, nullptr, nullptr);
+    cl_command_queue child = clCreateCommandQueue(own, device, 0, nullptr);
     cl_uint count;
-    OK(clGetContextInfo(own, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, NULL));
+    OK(clGetContextInfo(own, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, nullptr));
     assert_int_equal(count, 1);
-    OK(clGetContextInfo(own, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL));
+    OK(clGetContextInfo(own, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr));
     assert_int_equal(count, 1);
     int older = 0, newer = 0;
     OK(clSetContextDestructorCallback(own, note_order, &older));
@@ -82,7 +82,7 @@ TEST(a_context_outlives_its_handle_while_a_queue_needs_it)
     OK(clReleaseContext(own));
     assert_int_equal(clReleaseContext(own), CL_INVALID_CONTEXT);
 
-    OK(clGetCommandQueueInfo(child, CL_QUEUE_CONTEXT, sizeof own, &own, NULL));
+    OK(clGetCommandQueueInfo(child, CL_QUEUE_CONTEXT, sizeof own, &own, nullptr));
     OK(clRetainContext(own));
     OK(clReleaseCommandQueue(child));
     assert_int_equal(newer, 0);
@@ -94,10 +94,10 @@ TEST(a_context_outlives_its_handle_while_a_queue_needs_it)
 TEST(bad_properties_are_refused)
 {
     cl_int error;
-    assert_null(clCreateContext((cl_context_properties[]){0x7777, 1, 0}, 1, &device, NULL, NULL, &error));
+    assert_null(clCreateContext((cl_context_properties[]){0x7777, 1, 0}, 1, &device, nullptr, nullptr, &error));
     assert_int_equal(error, CL_INVALID_PROPERTY);
     assert_null(clCreateContextFromType((cl_context_properties[]){CL_CONTEXT_PLATFORM, (intptr_t)platform, 0},
-                                        CL_DEVICE_TYPE_ACCELERATOR, NULL, NULL, &error));
+                                        CL_DEVICE_TYPE_ACCELERATOR, nullptr, nullptr, &error));
     assert_int_equal(error, CL_DEVICE_NOT_FOUND);
     assert_null(
         clCreateCommandQueueWithProperties(context, device, (cl_queue_properties[]){CL_QUEUE_SIZE, 64, 0}, &error));
@@ -122,7 +122,7 @@ static void fill_on(cl_device_id on)
 
 static void partition(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     assert_int_equal(units_of(device), 5);
     cl_device_id parts[5], nested[2], parent;
     cl_uint count;
@@ -130,36 +130,36 @@ static void partition(void)
                           &count));
     assert_int_equal(count, 2);
     OK(clCreateSubDevices(parts[1], (cl_device_partition_property[]){CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, 0, 0}, 2,
-                          nested, NULL));
+                          nested, nullptr));
     OK(clReleaseDevice(parts[1]));
-    OK(clGetDeviceInfo(nested[1], CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, NULL));
+    OK(clGetDeviceInfo(nested[1], CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, nullptr));
     assert_int_equal(units_of(parent), 2);
     assert_int_equal(clCreateSubDevices(device,
                                         (cl_device_partition_property[]){CL_DEVICE_PARTITION_BY_COUNTS, 3, 3, 0, 0}, 0,
-                                        NULL, &count),
+                                        nullptr, &count),
                      CL_INVALID_DEVICE_PARTITION_COUNT);
     cl_device_id left[] = {parts[0], nested[0], nested[1], device};
     for (size_t i = 0; i < COUNT(left); i++) {
         fill_on(left[i]);
         OK(clReleaseDevice(left[i]));
     }
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 static void build_for_parent(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     cl_device_id family[3] = {device};
     OK(clCreateSubDevices(device, (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 1, 0}, 2, family + 1,
-                          NULL));
-    cl_context own = clCreateContext(NULL, 3, family, NULL, NULL, NULL);
-    cl_program program = clCreateProgramWithSource(own, 1, &(const char *){"kernel void k(void) {}"}, NULL, NULL);
-    OK(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
+                          nullptr));
+    cl_context own = clCreateContext(nullptr, 3, family, nullptr, nullptr, nullptr);
+    cl_program program = clCreateProgramWithSource(own, 1, &(const char *){"kernel void k(void) {}"}, nullptr, nullptr);
+    OK(clBuildProgram(program, 1, &device, nullptr, nullptr, nullptr));
     cl_build_status status;
-    OK(clGetProgramBuildInfo(program, family[2], CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL));
+    OK(clGetProgramBuildInfo(program, family[2], CL_PROGRAM_BUILD_STATUS, sizeof status, &status, nullptr));
     assert_int_equal(status, CL_BUILD_SUCCESS);
     OK(clReleaseProgram(program) | clReleaseContext(own) | clReleaseDevice(family[1]) | clReleaseDevice(family[2]));
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(a_build_for_a_device_serves_its_sub_devices)
@@ -174,26 +174,26 @@ TEST(sub_devices_run_commands)
 
 static void three_devices(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     assert_int_equal(device_count, 3);
     for (cl_uint i = 0; i < 3; i++) {
         cl_bool is_unified;
-        OK(clGetDeviceInfo(devices[i], CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, NULL));
+        OK(clGetDeviceInfo(devices[i], CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr));
         assert_int_equal(is_unified, i != 1);
     }
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 static void one_cpu(void)
 {
-    cpu_set_t only = {0};
+    cpu_set_t only = {};
     CPU_SET(sched_getcpu(), &only);
     assert_int_equal(sched_setaffinity(0, sizeof only, &only), 0);
-    open_context(NULL);
+    open_context(nullptr);
     assert_int_equal(units_of(device), 1);
     assert_int_equal(clRetainKernel((cl_kernel)queue), CL_INVALID_KERNEL);
     fill_on(device);
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(settings_are_read_as_people_type_them)

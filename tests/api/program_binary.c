@@ -13,16 +13,16 @@ struct binary {
 static cl_program compile(const char *source)
 {
     cl_program program = make_program(source);
-    OK(clCompileProgram(program, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+    OK(clCompileProgram(program, 0, nullptr, nullptr, 0, nullptr, nullptr, nullptr, nullptr));
     return program;
 }
 
-/* Releases its inputs. `second` may be NULL. */
+/* Releases its inputs. `second` may be null. */
 static cl_program link_programs(cl_program first, cl_program second, const char *options, cl_int expected)
 {
     cl_int status;
-    cl_program linked =
-        clLinkProgram(context, 0, NULL, options, second ? 2 : 1, (cl_program[]){first, second}, NULL, NULL, &status);
+    cl_program linked = clLinkProgram(context, 0, nullptr, options, second ? 2 : 1, (cl_program[]){first, second},
+                                      nullptr, nullptr, &status);
     assert_int_equal(status, expected);
     OK(clReleaseProgram(first));
     if (second)
@@ -32,9 +32,9 @@ static cl_program link_programs(cl_program first, cl_program second, const char 
 
 static void save(cl_program program, struct binary *binary)
 {
-    OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size, NULL));
+    OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size, nullptr));
     assert_in_range(binary->size, 1, BINARY_CAPACITY - 1);
-    OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(char *), (unsigned char *[]){binary->bytes}, NULL));
+    OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(char *), (unsigned char *[]){binary->bytes}, nullptr));
     OK(clReleaseProgram(program));
 }
 
@@ -54,7 +54,7 @@ static cl_program through_binary(cl_program program, cl_program_binary_type expe
     save(program, &binary);
     program = load(&binary, binary.size, CL_SUCCESS);
     cl_program_binary_type type;
-    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BINARY_TYPE, sizeof type, &type, NULL));
+    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BINARY_TYPE, sizeof type, &type, nullptr));
     assert_int_equal(type, expected);
     return program;
 }
@@ -66,24 +66,25 @@ TEST(objects_libraries_and_executables_survive_as_binaries)
     cl_program library = link_programs(helper, compile("constant int two = 2;"), "-create-library", CL_SUCCESS);
     cl_program user = compile(
         "static int own(void) { return 0; } int f(void); extern constant int two;" KERNEL_GIVING("f() + two + own()"));
-    cl_program program = link_programs(user, through_binary(library, CL_PROGRAM_BINARY_TYPE_LIBRARY), NULL, CL_SUCCESS);
+    cl_program program =
+        link_programs(user, through_binary(library, CL_PROGRAM_BINARY_TYPE_LIBRARY), nullptr, CL_SUCCESS);
     program = through_binary(program, CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
-    assert_int_equal(clBuildProgram(program, 0, NULL, "-nonsense", NULL, NULL), CL_INVALID_BUILD_OPTIONS);
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    assert_int_equal(clBuildProgram(program, 0, nullptr, "-nonsense", nullptr, nullptr), CL_INVALID_BUILD_OPTIONS);
+    OK(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
     assert_int_equal(result_of(program), 42);
 }
 
 TEST(a_failed_link_keeps_its_log)
 {
     cl_program program =
-        link_programs(compile("int f(void);" KERNEL_GIVING("f()")), NULL, NULL, CL_LINK_PROGRAM_FAILURE);
+        link_programs(compile("int f(void);" KERNEL_GIVING("f()")), nullptr, nullptr, CL_LINK_PROGRAM_FAILURE);
     assert_log_holds(program, "'f', which 'k' uses, is not defined");
     OK(clReleaseProgram(program));
-    program = link_programs(compile(KERNEL_GIVING("1")), compile(KERNEL_GIVING("2")), NULL, CL_LINK_PROGRAM_FAILURE);
+    program = link_programs(compile(KERNEL_GIVING("1")), compile(KERNEL_GIVING("2")), nullptr, CL_LINK_PROGRAM_FAILURE);
     assert_log_holds(program, "multiply defined");
     OK(clReleaseProgram(program));
-    assert_null(link_programs(compile(""), NULL, "-enable-link-options", CL_INVALID_LINKER_OPTIONS));
-    assert_null(link_programs(compile(""), make_program(""), NULL, CL_INVALID_OPERATION));
+    assert_null(link_programs(compile(""), nullptr, "-enable-link-options", CL_INVALID_LINKER_OPTIONS));
+    assert_null(link_programs(compile(""), make_program(""), nullptr, CL_INVALID_OPERATION));
 }
 
 TEST(embedded_headers_come_before_files)
@@ -97,8 +98,8 @@ TEST(embedded_headers_come_before_files)
     };
     const char *names[] = {"a.h", "deep/b.h", "deep/sibling.h", "a.h"};
     cl_program program = make_program("#include \"a.h\"\n#include \"deep/b.h\"\n" KERNEL_GIVING("a + B"));
-    OK(clCompileProgram(program, 0, NULL, "-I .", COUNT(headers), headers, names, NULL, NULL));
-    assert_int_equal(result_of(link_programs(program, NULL, NULL, CL_SUCCESS)), 21);
+    OK(clCompileProgram(program, 0, nullptr, "-I .", COUNT(headers), headers, names, nullptr, nullptr));
+    assert_int_equal(result_of(link_programs(program, nullptr, nullptr, CL_SUCCESS)), 21);
     for (size_t i = 0; i < COUNT(headers); i++)
         OK(clReleaseProgram(headers[i]));
 }
@@ -106,7 +107,7 @@ TEST(embedded_headers_come_before_files)
 TEST(any_damage_to_a_binary_is_found)
 {
     static struct binary binary;
-    save(build_program(KERNEL_GIVING("1"), NULL), &binary);
+    save(build_program(KERNEL_GIVING("1"), nullptr), &binary);
     for (size_t at = 0; at < binary.size; at++) {
         binary.bytes[at] ^= 1 << at % 8;
         assert_null(load(&binary, binary.size, CL_INVALID_BINARY));
@@ -124,7 +125,7 @@ TEST(a_binary_of_format_1_still_runs)
     binary.size = fread(binary.bytes, 1, BINARY_CAPACITY, file);
     assert_int_equal(fclose(file), 0);
     cl_program program = load(&binary, binary.size, CL_SUCCESS);
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    OK(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
     assert_int_equal(result_of(program), 42);
 }
 

@@ -65,8 +65,8 @@ TEST(source_may_come_as_editors_save_it)
 {
     const char *parts[] = {BOM "#define A \\\r\n 3\r\n\0unread", BOM "#define B 4\r\n", KERNEL_GIVING("A * B") "\x1a"};
     size_t lengths[] = {strlen(parts[0]) + 4, 0, strlen(parts[2]) - 1};
-    cl_program program = clCreateProgramWithSource(context, COUNT(parts), parts, lengths, NULL);
-    OK(clBuildProgram(program, 0, NULL, "-Werror", NULL, NULL));
+    cl_program program = clCreateProgramWithSource(context, COUNT(parts), parts, lengths, nullptr);
+    OK(clBuildProgram(program, 0, nullptr, "-Werror", nullptr, nullptr));
     assert_int_equal(result_of(program), 12);
 }
 
@@ -74,7 +74,7 @@ TEST(old_code_still_builds)
 {
     const char *source = "inline int twice(int x) { return 2 * x; }\n"
                          "kernel void k(global int *out) { global float *f = out; *f = 1; *out = twice(*out >> 23); }";
-    assert_int_equal(build_and_run(source, NULL), 254);
+    assert_int_equal(build_and_run(source, nullptr), 254);
     assert_int_equal(build_and_run(source, "-cl-opt-disable"), 254);
     assert_build_fails(source, "-Werror", CL_BUILD_PROGRAM_FAILURE, "incompatible pointer types");
 }
@@ -82,7 +82,7 @@ TEST(old_code_still_builds)
 TEST(language_versions)
 {
     const char *source = KERNEL_GIVING("__OPENCL_C_VERSION__");
-    assert_int_equal(build_and_run(source, NULL), 120);
+    assert_int_equal(build_and_run(source, nullptr), 120);
     assert_int_equal(build_and_run(source, "-cl-std=CL1.1"), 110);
     assert_int_equal(build_and_run(source, "-cl-std=CL2.0"), 200);
     assert_int_equal(build_and_run(source, "-cl-std=CL3.0"), 300);
@@ -108,12 +108,12 @@ TEST(program_variables_are_shared_by_kernels_and_not_by_programs)
                          "kernel void add(void) { static global int calls; *second += *stride + ++calls; state.step = "
                          "stride; }\n" KERNEL_GIVING("counts[1] + (state.step == &steps[1] ? 1000 : 0)");
     cl_program program = build_program(source, "-cl-std=CL2.0");
-    cl_kernel add = clCreateKernel(program, "add", NULL);
+    cl_kernel add = clCreateKernel(program, "add", nullptr);
     for (int i = 0; i < 2; i++)
-        OK(clEnqueueNDRangeKernel(queue, add, 1, NULL, (size_t[]){1}, NULL, NO_EVENTS));
+        OK(clEnqueueNDRangeKernel(queue, add, 1, nullptr, (size_t[]){1}, nullptr, NO_EVENTS));
     OK(clReleaseKernel(add));
     char names[64];
-    OK(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, NULL));
+    OK(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, nullptr));
     assert_string_equal(names, "add;k");
     assert_int_equal(result_of(program), 1143);
     assert_int_equal(build_and_run(source, "-cl-std=CL2.0"), 100);
@@ -132,21 +132,21 @@ TEST(errors_are_found_at_build_time)
         {"__attribute__((intel_reqd_sub_group_size(3))) " KERNEL_GIVING("1"), "sub-groups of 3"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_build_fails(cases[i][0], NULL, CL_BUILD_PROGRAM_FAILURE, cases[i][1]);
+        assert_build_fails(cases[i][0], nullptr, CL_BUILD_PROGRAM_FAILURE, cases[i][1]);
     /* What no kernel reaches does no harm. */
     assert_int_equal(
-        build_and_run("int missing(void); int f(void) { return f() + missing(); }" KERNEL_GIVING("1"), NULL), 1);
+        build_and_run("int missing(void); int f(void) { return f() + missing(); }" KERNEL_GIVING("1"), nullptr), 1);
 }
 
 TEST(a_program_is_rebuilt_only_without_kernels)
 {
     cl_program program = build_program(KERNEL_GIVING("X"), "-DX=1");
-    cl_kernel kernel = clCreateKernel(program, "k", NULL);
-    assert_int_equal(clBuildProgram(program, 0, NULL, "-DX=2", NULL, NULL), CL_INVALID_OPERATION);
+    cl_kernel kernel = clCreateKernel(program, "k", nullptr);
+    assert_int_equal(clBuildProgram(program, 0, nullptr, "-DX=2", nullptr, nullptr), CL_INVALID_OPERATION);
     OK(clReleaseKernel(kernel));
     OK(clRetainProgram(program));
     assert_int_equal(result_of(program), 1);
-    OK(clBuildProgram(program, 0, NULL, "-DX=2", NULL, NULL));
+    OK(clBuildProgram(program, 0, nullptr, "-DX=2", nullptr, nullptr));
     assert_int_equal(result_of(program), 2);
 }
 

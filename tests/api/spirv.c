@@ -25,14 +25,14 @@ static cl_program load(const char *name)
 
 static cl_program built(cl_program program)
 {
-    OK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    OK(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
     return program;
 }
 
 /* Runs the kernel "test" as one work-item on `data`, and releases the program. */
 static void run(cl_program program, cl_int *data, size_t count)
 {
-    cl_kernel kernel = clCreateKernel(program, "test", NULL);
+    cl_kernel kernel = clCreateKernel(program, "test", nullptr);
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, count * sizeof *data, data);
     SET_ARGUMENT(kernel, 0, buffer);
     OK(clEnqueueTask(queue, kernel, NO_EVENTS));
@@ -45,7 +45,7 @@ static void run(cl_program program, cl_int *data, size_t count)
 static void assert_log_has(cl_program program, const char *text)
 {
     char log[1024];
-    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, nullptr));
     if (!strstr(log, text))
         fail_msg("the log is: %s", log);
 }
@@ -67,7 +67,7 @@ TEST(loops_and_switches_run)
 
 TEST(constants_are_specialised)
 {
-    cl_int data[4] = {0};
+    cl_int data[4] = {};
     run(built(load("constants")), data, COUNT(data));
     assert_memory_equal(data, ((cl_int[]){15, 5, 2, 1}), sizeof data);
 
@@ -85,13 +85,13 @@ TEST(constants_are_specialised)
 TEST(an_object_links_with_opencl_c)
 {
     const char *source = "int twice(int x) { return 2 * x; }";
-    cl_program objects[] = {load("importer"), clCreateProgramWithSource(context, 1, &source, NULL, NULL)};
-    assert_int_equal(clBuildProgram(objects[0], 0, NULL, "", NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    cl_program objects[] = {load("importer"), clCreateProgramWithSource(context, 1, &source, nullptr, nullptr)};
+    assert_int_equal(clBuildProgram(objects[0], 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
     assert_log_has(objects[0], "twice");
     for (size_t i = 0; i < COUNT(objects); i++)
-        OK(clCompileProgram(objects[i], 0, NULL, "", 0, NULL, NULL, NULL, NULL));
+        OK(clCompileProgram(objects[i], 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
     cl_int data = 21;
-    run(clLinkProgram(context, 0, NULL, "", COUNT(objects), objects, NULL, NULL, NULL), &data, 1);
+    run(clLinkProgram(context, 0, nullptr, "", COUNT(objects), objects, nullptr, nullptr, nullptr), &data, 1);
     assert_int_equal(data, 42);
     for (size_t i = 0; i < COUNT(objects); i++)
         OK(clReleaseProgram(objects[i]));
@@ -107,9 +107,9 @@ TEST(the_built_ins_that_the_reader_calls_exist)
 TEST(a_kernel_takes_a_struct_and_has_a_required_size)
 {
     cl_program program = built(load("kernel"));
-    cl_kernel kernel = clCreateKernel(program, "scale", NULL);
+    cl_kernel kernel = clCreateKernel(program, "scale", nullptr);
     size_t size[3];
-    OK(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof size, size, NULL));
+    OK(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof size, size, nullptr));
     assert_memory_equal(size, ((size_t[]){4, 2, 1}), sizeof size);
     struct {
         cl_char unused;
@@ -124,13 +124,13 @@ TEST(a_kernel_takes_a_struct_and_has_a_required_size)
 TEST(bad_modules_are_refused_with_a_reason)
 {
     cl_program program = load("capability");
-    assert_int_equal(clBuildProgram(program, 0, NULL, "", NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    assert_int_equal(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
     assert_log_has(program, "Capability Geometry is not supported");
     OK(clReleaseProgram(program));
 
     OK(clReleaseProgram(load("flow")));
-    program = clCreateProgramWithIL(context, module.bytes, module.size - 12, NULL);
-    assert_int_equal(clBuildProgram(program, 0, NULL, "", NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    program = clCreateProgramWithIL(context, module.bytes, module.size - 12, nullptr);
+    assert_int_equal(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
     assert_log_has(program, "OpStore at word");
     OK(clReleaseProgram(program));
 
@@ -144,7 +144,7 @@ TEST(variables_are_read_and_written_by_name)
     cl_program program = build_program("global int table[3] = {1, 2, 3};"
                                        "kernel void test(global int *out) { *out = table[0] + table[1] + table[2]; }",
                                        "-cl-std=CL3.0");
-    __auto_type read_variable = EXTENSION(clEnqueueReadGlobalVariableINTEL);
+    auto read_variable = EXTENSION(clEnqueueReadGlobalVariableINTEL);
     cl_int value;
     OK(read_variable(queue, program, "table", CL_TRUE, sizeof value, 8, &value, NO_EVENTS));
     assert_int_equal(value, 3);
@@ -164,7 +164,7 @@ TEST(a_trap_fails_only_its_command)
     for (size_t i = 0; i < COUNT(bad_items); i++) {
         cl_event event;
         SET_ARGUMENT(kernel, 0, bad_items[i]);
-        OK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, &(size_t){size}, NULL, 0, NULL, &event));
+        OK(clEnqueueNDRangeKernel(own, kernel, 1, nullptr, &(size_t){size}, nullptr, 0, nullptr, &event));
         assert_int_equal(clWaitForEvents(1, &event),
                          bad_items[i] < size ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS);
         OK(clReleaseEvent(event));

@@ -52,7 +52,7 @@ static void launch(struct actor *actor)
     cl_event next;
     SET_ARGUMENT(actor->kernels[loops], 0, actor->buffer);
     SET_ARGUMENT(actor->kernels[loops], 1, k);
-    OK(clEnqueueNDRangeKernel(any_queue(actor), actor->kernels[loops], 1, NULL, &(size_t){ITEMS}, &(size_t){32}, 1,
+    OK(clEnqueueNDRangeKernel(any_queue(actor), actor->kernels[loops], 1, nullptr, &(size_t){ITEMS}, &(size_t){32}, 1,
                               &actor->last, &next));
     follow_with(actor, next);
     if (!loops)
@@ -80,7 +80,7 @@ static void relay_through_callback(struct actor *actor)
 
 static void replace_buffer(struct actor *actor)
 {
-    cl_mem fresh = make_buffer(0, ITEMS * sizeof(cl_uint), NULL);
+    cl_mem fresh = make_buffer(0, ITEMS * sizeof(cl_uint), nullptr);
     cl_event next;
     OK(clEnqueueCopyBuffer(any_queue(actor), actor->buffer, fresh, 0, 0, ITEMS * sizeof(cl_uint), 1, &actor->last,
                            &next));
@@ -98,14 +98,14 @@ static void replace_queue_and_kernels(struct actor *actor)
     }
     actor->queue = make_queue(devices[pick(actor, device_count)], pick(actor, 4));
     actor->kernels[0] = build_kernel(source, "", "step");
-    actor->kernels[1] = clCreateKernel(shared_program, "loop", NULL);
+    actor->kernels[1] = clCreateKernel(shared_program, "loop", nullptr);
 }
 
 static void pass_through_image(struct actor *actor)
 {
-    const size_t origin[3] = {0}, region[] = {64, ITEMS / 64, 1};
-    cl_mem image =
-        clCreateImage2D(context, 0, &(cl_image_format){CL_R, CL_UNSIGNED_INT32}, region[0], region[1], 0, NULL, NULL);
+    const size_t origin[3] = {}, region[] = {64, ITEMS / 64, 1};
+    cl_mem image = clCreateImage2D(context, 0, &(cl_image_format){CL_R, CL_UNSIGNED_INT32}, region[0], region[1], 0,
+                                   nullptr, nullptr);
     cl_event next;
     OK(clEnqueueCopyBufferToImage(any_queue(actor), actor->buffer, image, 0, origin, region, 1, &actor->last, &next));
     follow_with(actor, next);
@@ -117,13 +117,13 @@ static void pass_through_image(struct actor *actor)
 static void map_a_part(struct actor *actor)
 {
     cl_mem part =
-        clCreateSubBuffer(actor->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){1024, 1024}, NULL);
+        clCreateSubBuffer(actor->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){1024, 1024}, nullptr);
     cl_command_queue on = any_queue(actor);
     cl_uint *words =
-        clEnqueueMapBuffer(on, part, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, 1024, 1, &actor->last, NULL, NULL);
+        clEnqueueMapBuffer(on, part, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, 1024, 1, &actor->last, nullptr, nullptr);
     assert_int_equal(words[pick(actor, 256)], actor->expected);
     cl_event next;
-    OK(clEnqueueUnmapMemObject(on, part, words, 0, NULL, &next));
+    OK(clEnqueueUnmapMemObject(on, part, words, 0, nullptr, &next));
     follow_with(actor, next);
     RELEASE_MEMORY(part);
 }
@@ -142,14 +142,14 @@ static void cancel_a_fill(struct actor *actor)
 static void replay_a_step(struct actor *actor)
 {
     cl_command_queue on = any_queue(actor);
-    cl_command_buffer_khr recording = EXTENSION(clCreateCommandBufferKHR)(1, &on, NULL, NULL);
+    cl_command_buffer_khr recording = EXTENSION(clCreateCommandBufferKHR)(1, &on, nullptr, nullptr);
     SET_ARGUMENT(actor->kernels[0], 0, actor->buffer);
     SET_ARGUMENT(actor->kernels[0], 1, 1u);
-    OK(EXTENSION(clCommandNDRangeKernelKHR)(recording, NULL, NULL, actor->kernels[0], 1, NULL, &(size_t){ITEMS},
-                                            &(size_t){32}, 0, NULL, NULL, NULL));
+    OK(EXTENSION(clCommandNDRangeKernelKHR)(recording, nullptr, nullptr, actor->kernels[0], 1, nullptr,
+                                            &(size_t){ITEMS}, &(size_t){32}, 0, nullptr, nullptr, nullptr));
     OK(EXTENSION(clFinalizeCommandBufferKHR)(recording));
     cl_event next;
-    OK(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, recording, 1, &actor->last, &next));
+    OK(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, recording, 1, &actor->last, &next));
     OK(EXTENSION(clReleaseCommandBufferKHR)(recording));
     follow_with(actor, next);
     actor->expected = actor->expected * 3 + 1;
@@ -158,16 +158,16 @@ static void replay_a_step(struct actor *actor)
 static void verify(struct actor *actor)
 {
     cl_uint words[ITEMS];
-    OK(clEnqueueReadBuffer(any_queue(actor), actor->buffer, CL_TRUE, 0, sizeof words, words, 1, &actor->last, NULL));
+    OK(clEnqueueReadBuffer(any_queue(actor), actor->buffer, CL_TRUE, 0, sizeof words, words, 1, &actor->last, nullptr));
     for (int i = 0; i < ITEMS; i++)
         assert_int_equal(words[i], actor->expected);
 }
 
 static void *act(void *seed)
 {
-    struct actor actor = {.seed = (uintptr_t)seed, .buffer = make_buffer(0, ITEMS * sizeof(cl_uint), NULL)};
+    struct actor actor = {.seed = (uintptr_t)seed, .buffer = make_buffer(0, ITEMS * sizeof(cl_uint), nullptr)};
     replace_queue_and_kernels(&actor);
-    OK(clEnqueueFillBuffer(actor.queue, actor.buffer, "", 1, 0, ITEMS * sizeof(cl_uint), 0, NULL, &actor.last));
+    OK(clEnqueueFillBuffer(actor.queue, actor.buffer, "", 1, 0, ITEMS * sizeof(cl_uint), 0, nullptr, &actor.last));
     for (int step = 0; step < STEPS; step++) {
         switch (pick(&actor, 20)) {
         case 0: relay_through_callback(&actor); break;
@@ -185,32 +185,32 @@ static void *act(void *seed)
         }
     }
     verify(&actor);
-    follow_with(&actor, NULL);
+    follow_with(&actor, nullptr);
     RELEASE_MEMORY(actor.buffer);
     OK(clReleaseCommandQueue(actor.queue));
     OK(clReleaseKernel(actor.kernels[0]));
     OK(clReleaseKernel(actor.kernels[1]));
-    return NULL;
+    return nullptr;
 }
 
 static void stress(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     shared_program = build_program(source, "");
     shared_queues[0] = queue;
     shared_queues[1] = make_queue(device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     pthread_t threads[THREADS];
     const char *seed = getenv("STRESS_SEED");
-    for (uintptr_t i = 0, first = seed ? strtoul(seed, NULL, 10) * THREADS : 0; i < THREADS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, act, (void *)(first + i)), 0);
+    for (uintptr_t i = 0, first = seed ? strtoul(seed, nullptr, 10) * THREADS : 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], nullptr, act, (void *)(first + i)), 0);
     for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     while (callbacks_owed)
         sched_yield();
     OK(clFinish(shared_queues[1]));
     OK(clReleaseCommandQueue(shared_queues[1]));
     OK(clReleaseProgram(shared_program));
-    close_context(NULL);
+    close_context(nullptr);
 }
 
 TEST(on_one_core)
@@ -239,7 +239,7 @@ static void *launch_back_to_back(void *items)
     OK(clSetKernelArgSVMPointer(kernel, 0, words));
     for (cl_uint k = 0; k < LAUNCHES; k++) {
         SET_ARGUMENT(kernel, 1, k);
-        OK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, &count, NULL, NO_EVENTS));
+        OK(clEnqueueNDRangeKernel(own, kernel, 1, nullptr, &count, nullptr, NO_EVENTS));
         expected = expected * 3 + k;
     }
     OK(clFinish(own));
@@ -247,17 +247,17 @@ static void *launch_back_to_back(void *items)
         assert_int_equal(words[i], expected);
     free(words);
     OK(clReleaseKernel(kernel) | clReleaseCommandQueue(own));
-    return NULL;
+    return nullptr;
 }
 
 static void compete_for_workers(void)
 {
-    open_context(NULL);
+    open_context(nullptr);
     pthread_t rival;
-    assert_int_equal(pthread_create(&rival, NULL, launch_back_to_back, (void *)50021), 0);
+    assert_int_equal(pthread_create(&rival, nullptr, launch_back_to_back, (void *)50021), 0);
     launch_back_to_back((void *)131072);
-    pthread_join(rival, NULL);
-    close_context(NULL);
+    pthread_join(rival, nullptr);
+    close_context(nullptr);
 }
 
 TEST(short_launches_share_workers)
@@ -276,5 +276,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(on_two_memories),
         cmocka_unit_test(short_launches_share_workers),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

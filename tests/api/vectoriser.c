@@ -8,9 +8,9 @@ enum { ITEMS = 32 };
 
 static void run_group(cl_kernel kernel, cl_int results[ITEMS])
 {
-    cl_mem out = make_buffer(CL_MEM_WRITE_ONLY, ITEMS * sizeof *results, NULL);
+    cl_mem out = make_buffer(CL_MEM_WRITE_ONLY, ITEMS * sizeof *results, nullptr);
     SET_ARGUMENT(kernel, 0, out);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ITEMS}, &(size_t){ITEMS}, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){ITEMS}, &(size_t){ITEMS}, NO_EVENTS));
     read_buffer(out, ITEMS * sizeof *results, results);
     RELEASE_MEMORY(out);
     OK(clReleaseKernel(kernel));
@@ -49,14 +49,14 @@ TEST(idle_lanes_leave_the_next_local_argument_alone)
 {
     cl_kernel kernel = build_kernel(neighbours, "", "arguments");
     for (cl_uint i = 1; i <= 2; i++)
-        OK(clSetKernelArg(kernel, i, ITEMS * sizeof(cl_int), NULL));
+        OK(clSetKernelArg(kernel, i, ITEMS * sizeof(cl_int), nullptr));
     check_neighbours(kernel);
 }
 
 TEST(a_pointer_in_a_struct_may_lead_to_a_huge_allocation)
 {
     const size_t step = (size_t)1 << 29, size = step * ITEMS;
-    char *huge = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *huge = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_ptr_not_equal(huge, MAP_FAILED);
     for (int i = 0; i < ITEMS; i++) {
         assert_int_equal(mprotect(huge + i * step, 1, PROT_READ | PROT_WRITE), 0);

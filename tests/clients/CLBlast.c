@@ -23,7 +23,7 @@ static CLBlastTranspose transposition;
 static void gemm(void)
 {
     OK(CLBlastSgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, side, side, side, 1, a_buffer, 0,
-                    side, b_buffer, 0, side, 0, result_buffer, 0, side, &queue, NULL));
+                    side, b_buffer, 0, side, 0, result_buffer, 0, side, &queue, nullptr));
 }
 
 static double gemm_element(size_t i)
@@ -34,7 +34,7 @@ static double gemm_element(size_t i)
 static void gemv(void)
 {
     OK(CLBlastSgemv(CLBlastLayoutRowMajor, transposition, SIDE, SIDE, 1, a_buffer, 0, SIDE, b_buffer, 0, 1, 0,
-                    result_buffer, 0, 1, &queue, NULL));
+                    result_buffer, 0, 1, &queue, nullptr));
 }
 
 static double gemv_element(size_t i)
@@ -44,7 +44,7 @@ static double gemv_element(size_t i)
 
 static void whole_dot(void)
 {
-    OK(CLBlastSdot(COUNT, result_buffer, 0, a_buffer, 0, 1, b_buffer, 0, 1, &queue, NULL));
+    OK(CLBlastSdot(COUNT, result_buffer, 0, a_buffer, 0, 1, b_buffer, 0, 1, &queue, nullptr));
 }
 
 static double dot_element(size_t i)
@@ -55,7 +55,7 @@ static double dot_element(size_t i)
 static void transpose(void)
 {
     OK(CLBlastSomatcopy(CLBlastLayoutRowMajor, CLBlastTransposeYes, SIDE, SIDE, 2, a_buffer, 0, SIDE, result_buffer, 0,
-                        SIDE, &queue, NULL));
+                        SIDE, &queue, nullptr));
 }
 
 static double transpose_element(size_t i)
@@ -77,7 +77,7 @@ static bool check(const char *name, void (*enqueue)(void), double (*element)(siz
 
 int main(void)
 {
-    OK(open_context(NULL));
+    OK(open_context(nullptr));
     a_buffer = make_random_buffer(a, COUNT);
     b_buffer = make_random_buffer(b, COUNT);
     result_buffer = make_random_buffer(result, COUNT);

@@ -8,7 +8,7 @@ static uint64_t size;
 
 void plan_transform(size_t length, size_t batch, cl_mem *input, cl_mem *output)
 {
-    plan = (VkFFTApplication){0};
+    plan = (VkFFTApplication){};
     size = length * batch * 2 * sizeof(float);
     OK(initializeVkFFT(&plan, (VkFFTConfiguration){.FFTdim = 1,
                                                    .size = {length},

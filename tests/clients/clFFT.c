@@ -14,14 +14,14 @@ void plan_transform(size_t length, size_t batch, cl_mem *input, cl_mem *output)
     OK(clfftSetResultLocation(plan, CLFFT_OUTOFPLACE));
     OK(clfftSetPlanBatchSize(plan, batch));
     OK(clfftSetPlanDistance(plan, length, length));
-    OK(clfftBakePlan(plan, 1, &queue, NULL, NULL));
+    OK(clfftBakePlan(plan, 1, &queue, nullptr, nullptr));
     from = input;
     to = output;
 }
 
 void enqueue_transform(void)
 {
-    OK(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &queue, NO_EVENTS, from, to, NULL));
+    OK(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &queue, NO_EVENTS, from, to, nullptr));
 }
 
 void drop_transform(void)

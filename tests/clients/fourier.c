@@ -19,8 +19,8 @@ static double complex coefficient(const float complex *signal, size_t length, si
 
 int main(void)
 {
-    OK(open_context(NULL));
-    cl_mem from = make_random_buffer((float *)input, 2 * POINTS), to = make_buffer(0, sizeof output, NULL);
+    OK(open_context(nullptr));
+    cl_mem from = make_random_buffer((float *)input, 2 * POINTS), to = make_buffer(0, sizeof output, nullptr);
     bool is_all_right = true;
     static const size_t lengths[] = {1024, 1000, 2401, POINTS};
     for (size_t i = 0; i < COUNT(lengths); i++) {

@@ -29,7 +29,7 @@ double best_time(void (*enqueue)(void))
         OK(clFinish(queue));
         best = fmin(best, now() - start);
         if (end == 0)
-            end = now() + (seconds ? strtod(seconds, NULL) : 0);
+            end = now() + (seconds ? strtod(seconds, nullptr) : 0);
     } while (now() < end);
     return best * 1e3;
 }

@@ -17,10 +17,10 @@ static cl_ulong ceiling_of(cl_device_info name)
     }
 }
 
-__attribute__((visibility("default"))) cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size,
-                                                              void *value, size_t *written)
+[[gnu::visibility("default")]] cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size,
+                                                      void *value, size_t *written)
 {
-    __typeof__(clGetDeviceInfo) *ask = dlsym(RTLD_NEXT, "clGetDeviceInfo");
+    typeof(clGetDeviceInfo) *ask = dlsym(RTLD_NEXT, "clGetDeviceInfo");
     cl_int status = ask(device, name, size, value, written);
     if (status != CL_SUCCESS)
         return status;

@@ -27,7 +27,7 @@ static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
 
-__attribute__((format(printf, 2, 3))) static _Noreturn void conclude(enum verdict verdict, const char *format, ...)
+[[noreturn, gnu::format(printf, 2, 3)]] static void conclude(enum verdict verdict, const char *format, ...)
 {
     va_list list;
     va_start(list, format);
@@ -53,11 +53,11 @@ static void open_device(const char *effort)
         unsetenv("WEFT_EFFORT");
     else
         setenv("WEFT_EFFORT", effort, true);
-    check(clGetPlatformIDs(1, &platform, NULL), "clGetPlatformIDs");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL), "clGetDeviceIDs");
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, nullptr), "clGetDeviceIDs");
+    context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
     check(error, "clCreateContext");
-    queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
+    queue = clCreateCommandQueueWithProperties(context, device, nullptr, &error);
     check(error, "clCreateCommandQueueWithProperties");
 }
 
@@ -65,13 +65,13 @@ static cl_kernel build_kernel(const char *source, bool exact_division)
 {
     cl_int error;
     strcpy(shared->outcome.detail, "while building");
-    cl_program built = clCreateProgramWithSource(context, 1, &source, NULL, &error);
+    cl_program built = clCreateProgramWithSource(context, 1, &source, nullptr, &error);
     check(error, "clCreateProgramWithSource");
     const char *options =
         exact_division ? "-w -cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt" : "-w -cl-std=CL3.0";
-    if ((error = clBuildProgram(built, 1, &device, options, NULL, NULL))) {
+    if ((error = clBuildProgram(built, 1, &device, options, nullptr, nullptr))) {
         static char log[1 << 16];
-        clGetProgramBuildInfo(built, device, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log, NULL);
+        clGetProgramBuildInfo(built, device, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log, nullptr);
         conclude(BUILD_FAILED, "clBuildProgram gave error %d: %s", error, log);
     }
     cl_kernel kernel = clCreateKernel(built, "test", &error);
@@ -83,7 +83,7 @@ static size_t sub_group_size_of(cl_kernel kernel)
 {
     size_t size = 0, local = 64;
     clGetKernelSubGroupInfo(kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof local, &local, sizeof size,
-                            &size, NULL);
+                            &size, nullptr);
     return size;
 }
 
@@ -102,7 +102,8 @@ static cl_mem create_buffer(const struct memory *memory, struct fenced *fenced)
     if (memory->placement != RUNTIME_MEMORY) {
         fenced->size = round_up(memory->size, getpagesize());
         fenced->pages =
-            (uint8_t *)mmap(NULL, size + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + GUARD_BYTES;
+            (uint8_t *)mmap(nullptr, size + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) +
+            GUARD_BYTES;
         check(mprotect(fenced->pages, fenced->size, PROT_READ | PROT_WRITE), "mprotect");
         memset(fenced->pages, CANARY, fenced->size);
         fenced->bytes = fenced->pages + (memory->placement == BEFORE_GUARD_PAGE ? fenced->size - memory->size : 0);
@@ -164,13 +165,13 @@ static void run_launch(cl_kernel kernel, const struct trial_launch *launch, size
         set_argument(kernel, launch, i, buffers);
     cl_event event;
     check(clEnqueueNDRangeKernel(queue, kernel, range->dimensions, range->offset, range->global,
-                                 range->local[0] ? range->local : NULL, 0, NULL, &event),
+                                 range->local[0] ? range->local : nullptr, 0, nullptr, &event),
           "clEnqueueNDRangeKernel");
     check(clWaitForEvents(1, &event), "clWaitForEvents");
     for (size_t i = 0; i < launch->memory_count; i++) {
         const struct memory *memory = &launch->memories[i];
         uint8_t *found = malloc(memory->size);
-        check(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, memory->size, found, 0, NULL, NULL),
+        check(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, memory->size, found, 0, nullptr, nullptr),
               "clEnqueueReadBuffer");
         compare(number, memory, found);
         free(found);
@@ -182,7 +183,7 @@ static void run_launch(cl_kernel kernel, const struct trial_launch *launch, size
     }
 }
 
-static _Noreturn void run_launches(const struct trial *trial, const char *effort)
+[[noreturn]] static void run_launches(const struct trial *trial, const char *effort)
 {
     open_device(effort);
     cl_kernel kernel = build_kernel(trial->source, trial->exact_division);
@@ -195,8 +196,8 @@ static _Noreturn void run_launches(const struct trial *trial, const char *effort
 
 static void share_memory(void)
 {
-    if (!shared &&
-        (shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) == MAP_FAILED)
+    if (!shared && (shared = mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+                                  0)) == MAP_FAILED)
         err(2, "mmap");
     shared->outcome = (struct outcome){.verdict = CRASHED, .detail = "while opening the device"};
 }
@@ -205,7 +206,7 @@ static void share_memory(void)
 static bool in_child(unsigned seconds)
 {
     share_memory();
-    fflush(NULL);
+    fflush(nullptr);
     pid_t child = fork();
     if (child == 0) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -237,14 +238,14 @@ void debug_trial(const struct trial *trial, const char *effort)
     run_launches(trial, effort);
 }
 
-static _Noreturn void describe_device(struct generator_options *options)
+[[noreturn]] static void describe_device(struct generator_options *options)
 {
-    size_t sizes[16] = {0};
+    size_t sizes[16] = {};
     cl_device_fp_config config = 0;
     open_device("default");
-    clGetDeviceInfo(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof config, &config, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof config, &config, nullptr);
     options->has_exact_division = config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, nullptr);
     for (size_t i = 0; i < COUNT(sizes); i++)
         options->required_sub_group_sizes |= sizes[i];
     if (!(options->excluded >> SUB_GROUPS & 1))

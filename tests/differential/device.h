@@ -17,4 +17,4 @@ void probe_device(struct generator_options *options);
 /* `effort` is a value of WEFT_EFFORT, or "default". */
 struct outcome run_trial(const struct trial *trial, const char *effort, unsigned seconds);
 /* In this process, for a debugger. */
-_Noreturn void debug_trial(const struct trial *trial, const char *effort);
+[[noreturn]] void debug_trial(const struct trial *trial, const char *effort);

@@ -76,7 +76,7 @@ static void evaluate_operation(struct node *node, union value *result)
         return;
     }
     for (unsigned i = 0; i < node->type.width; i++) {
-        uint64_t operands[3] = {0};
+        uint64_t operands[3] = {};
         for (unsigned k = 0; k < arity; k++)
             operands[k] = in[k].lane[i];
         if (node->op == SHUFFLE)

@@ -126,7 +126,7 @@ void add_private_arrays(void)
 
 const struct source *pick_source(enum usage usage, enum space space)
 {
-    const struct source *chosen = NULL;
+    const struct source *chosen = nullptr;
     for (int i = 0, seen = 0; i < generator.scope.source_count; i++) {
         const struct source *source = &generator.scope.sources[i];
         if (generator.plans[source->object].usage == usage &&
@@ -139,7 +139,7 @@ const struct source *pick_source(enum usage usage, enum space space)
 static struct node *address_of(int number, unsigned field, struct node *index)
 {
     const struct object *object = &program.objects[number];
-    struct node *node = make(E_ADDRESS, in_space(object->fields[field].type, object->space), index, NULL, NULL);
+    struct node *node = make(E_ADDRESS, in_space(object->fields[field].type, object->space), index, nullptr, nullptr);
     node->ref = number;
     node->op = field;
     return node;
@@ -147,7 +147,7 @@ static struct node *address_of(int number, unsigned field, struct node *index)
 
 struct node *base_of(const struct source *source)
 {
-    return source->variable != NONE ? use(source->variable) : address_of(source->object, 0, NULL);
+    return source->variable != NONE ? use(source->variable) : address_of(source->object, 0, nullptr);
 }
 
 struct node *bounded(struct node *index, unsigned length)
@@ -200,7 +200,7 @@ struct node *slot_of(const struct source *source, struct node *owner, struct nod
 
 static struct node *load_at(struct node *pointer, struct node *index)
 {
-    return make(E_LOAD, in_space(pointer->type, NO_SPACE), pointer, index, NULL);
+    return make(E_LOAD, in_space(pointer->type, NO_SPACE), pointer, index, nullptr);
 }
 
 static struct node *field_of(const struct source *source, struct node *index, enum level level)
@@ -235,7 +235,7 @@ static bool is_scalar_array(const struct source *source)
 static struct node *packed(const struct source *source, unsigned width, struct node *offset, struct node *index)
 {
     struct node *base = base_of(source);
-    struct node *load = load_at(offset ? make(E_OFFSET, base->type, base, offset, NULL) : base, index);
+    struct node *load = load_at(offset ? make(E_OFFSET, base->type, base, offset, nullptr) : base, index);
     load->op = VECTOR;
     load->type.width = width;
     return load;
@@ -243,7 +243,7 @@ static struct node *packed(const struct source *source, unsigned width, struct n
 
 static struct node *byte_of(const struct source *source, struct node *index)
 {
-    struct node *load = make(E_LOAD, scalar_of(UCHAR), base_of(source), index, NULL);
+    struct node *load = make(E_LOAD, scalar_of(UCHAR), base_of(source), index, nullptr);
     load->op = BYTE;
     return load;
 }
@@ -263,7 +263,7 @@ struct node *own_element(const struct source *source)
     const struct plan *plan = &generator.plans[source->object];
     bool fills_vector = plan->layout == INTERLEAVED && plan->slots > 1 && (plan->slots <= 4 || plan->slots == 8);
     if (has(VECTORS) && fills_vector && plan->usage == OWNED && is_scalar_array(source) && chance(50))
-        return packed(source, plan->slots, NULL, owner_in(source));
+        return packed(source, plan->slots, nullptr, owner_in(source));
     struct node *slot = small_index(plan->slots, VARYING);
     return field_of(source, slot_of(source, owner_in(source), slot), VARYING);
 }
@@ -309,7 +309,7 @@ static struct node *input_element(const struct source *source, enum level level)
         return field_of(source, small_index(object->length, level), level);
     struct node *index = position(index_type(), level);
     if (has(VECTORS) && is_scalar_array(source) && chance(25))
-        return chance(50) ? packed(source, ONE_OF(2, 3, 4, 4, 8), NULL, index)
+        return chance(50) ? packed(source, ONE_OF(2, 3, 4, 4, 8), nullptr, index)
                           : packed(source, ONE_OF(2, 3, 4), index, constant(int_type, below(2)));
     if (has(NARROW_TYPES) && is_scalar_array(source) && chance(5))
         return byte_of(source, index);
@@ -317,7 +317,7 @@ static struct node *input_element(const struct source *source, enum level level)
     if (chance(85))
         return load;
     struct node *inside = binary(LESS, clone(index), role(ONE_OF(ROW_PITCH, TOTAL)));
-    inside = make(E_AND, int_type, with_constant(GREATER_EQUAL, clone(index), 0), inside, NULL);
+    inside = make(E_AND, int_type, with_constant(GREATER_EQUAL, clone(index), 0), inside, nullptr);
     return make(E_CHOICE, load->type, inside, load, constant(load->type, 0));
 }
 
@@ -338,7 +338,7 @@ struct node *any_load(enum level level)
         return private_element(source, level);
     if (level == VARYING && (source = pick_source(OWNED, NO_SPACE)) && chance(has(ALIASES) ? 50 : 20))
         return own_element(source);
-    return (source = pick_source(INPUT, NO_SPACE)) ? input_element(source, level) : NULL;
+    return (source = pick_source(INPUT, NO_SPACE)) ? input_element(source, level) : nullptr;
 }
 
 static bool is_writable(const struct source *source)
@@ -353,12 +353,12 @@ struct node *any_writable(void)
         return cursor_element();
     if (source && chance(50))
         return private_element(source, VARYING);
-    return is_writable(source = pick_source(OWNED, NO_SPACE)) ? own_element(source) : NULL;
+    return is_writable(source = pick_source(OWNED, NO_SPACE)) ? own_element(source) : nullptr;
 }
 
 struct node *own_pointer(struct type type)
 {
-    const struct source *source = NULL;
+    const struct source *source = nullptr;
     for (int i = 0, seen = 0; i < generator.scope.source_count; i++) {
         const struct source *candidate = &generator.scope.sources[i];
         const struct object *object = &program.objects[candidate->object];
@@ -369,12 +369,12 @@ struct node *own_pointer(struct type type)
             source = candidate;
     }
     if (!source)
-        return NULL;
+        return nullptr;
     const struct object *object = &program.objects[source->object];
     struct node *base = base_of(source);
     struct node *index =
         object->space == PRIVATE
             ? small_index(object->length, VARYING)
             : slot_of(source, owner_in(source), small_index(generator.plans[source->object].slots, VARYING));
-    return convert(type, make(E_OFFSET, base->type, base, index, NULL));
+    return convert(type, make(E_OFFSET, base->type, base, index, nullptr));
 }

@@ -10,14 +10,14 @@ static bool can_synchronise(void)
 
 static struct node *barrier(enum fence fence)
 {
-    struct node *node = make(S_BARRIER, no_type, NULL, NULL, NULL);
+    struct node *node = make(S_BARRIER, no_type, nullptr, nullptr, nullptr);
     node->op = chance(15) ? FENCE_LOCAL | FENCE_GLOBAL : fence;
     return node;
 }
 
 static struct node *slot(const struct source *source, struct node *owner)
 {
-    return element(source, slot_of(source, owner, NULL));
+    return element(source, slot_of(source, owner, nullptr));
 }
 
 static struct node *member(void)
@@ -51,7 +51,7 @@ static void initialise_element(struct node *block, const struct source *source, 
 
 struct node *initialise_local_memory(void)
 {
-    struct node *block = SEQUENCE(NULL);
+    struct node *block = SEQUENCE(nullptr);
     for (const struct source *source = scope->sources; source < scope->sources + scope->source_count; source++) {
         const struct plan *plan = &generator.plans[source->object];
         if (program.objects[source->object].space != LOCAL || plan->usage != OWNED)
@@ -74,7 +74,7 @@ static struct node *local_exchange(const struct source *source)
 {
     struct node *block = SEQUENCE(publish(source, own_element(source)), barrier(FENCE_LOCAL));
     append(block, accumulate(neighbour(source, VARYING)));
-    append(block, chance(60) ? nested(UNIFORM, 3) : NULL);
+    append(block, chance(60) ? nested(UNIFORM, 3) : nullptr);
     append(block, barrier(FENCE_LOCAL));
     generator.plans[source->object].is_shared = false;
     return block;
@@ -84,7 +84,7 @@ static struct node *global_exchange(void)
 {
     const struct source *source = pick_source(OWNED, GLOBAL);
     if (!source || generator.dimensions > 1 || program.objects[source->object].qualifier == CONST)
-        return NULL;
+        return nullptr;
     struct node *mirrored =
         binary(SUBTRACT, with_constant(SUBTRACT, convert(int_type, use(scope->member_count)), 1), member());
     struct node *other = binary(ADD, binary(SUBTRACT, convert(int_type, use(scope->item)), member()), mirrored);
@@ -128,7 +128,7 @@ static struct node *tree_reduction(const struct source *source)
     if (is_interleaved)
         active = with_constant(EQUAL, binary(REMAINDER, use(scope->member), with_constant(MULTIPLY, use(step), 2)), 0);
     struct node *has_partner = binary(LESS, clone(partner), use(scope->member_count));
-    active = is_strided ? has_partner : make(E_AND, int_type, active, has_partner, NULL);
+    active = is_strided ? has_partner : make(E_AND, int_type, active, has_partner, nullptr);
     struct node *fold = when(active, add_into(source, own, slot(source, partner)));
     bool barrier_leads = chance(40);
     struct node *body = barrier_leads ? SEQUENCE(barrier(FENCE_LOCAL), fold) : SEQUENCE(fold, barrier(FENCE_LOCAL));
@@ -137,7 +137,7 @@ static struct node *tree_reduction(const struct source *source)
                                       with_constant(MULTIPLY, use(step), 2), body)
                        : counted_loop(step, constant(int_type, half), with_constant(GREATER, use(step), 0),
                                       with_constant(SHIFT_RIGHT, use(step), 1), body);
-    return SEQUENCE(barrier_leads ? NULL : barrier(FENCE_LOCAL), loop, accumulate(slot(source, use(scope->member))));
+    return SEQUENCE(barrier_leads ? nullptr : barrier(FENCE_LOCAL), loop, accumulate(slot(source, use(scope->member))));
 }
 
 static struct node *scan(const struct source *source)
@@ -181,10 +181,10 @@ static struct node *count_in(const struct source *source)
 struct node *atomic_update(void)
 {
     const struct source *source = pick_source(OWNED, NO_SPACE);
-    const struct object *object = source ? &program.objects[source->object] : NULL;
+    const struct object *object = source ? &program.objects[source->object] : nullptr;
     if (object && !object->is_struct && object->qualifier != CONST && object->fields[0].type.width == 1 &&
         (object->fields[0].type.scalar == INT || object->fields[0].type.scalar == UINT) && chance(25)) {
-        struct node *index = slot_of(source, use(object->space == LOCAL ? scope->member : scope->item), NULL);
+        struct node *index = slot_of(source, use(object->space == LOCAL ? scope->member : scope->item), nullptr);
         struct node *node = atomic_on(source, index, expression(int_type, any_level(), 1));
         node->flag = false;
         node->ref = add_variable("old", object->fields[0].type, VARYING);
@@ -193,14 +193,14 @@ struct node *atomic_update(void)
     source = pick_source(COUNTERS, LOCAL);
     if (!source || !generator.plans[source->object].is_shared)
         source = pick_source(COUNTERS, GLOBAL);
-    return source ? count_in(source) : NULL;
+    return source ? count_in(source) : nullptr;
 }
 
 static struct node *histogram(void)
 {
     const struct source *source = pick_source(COUNTERS, LOCAL);
     if (!source || generator.plans[source->object].is_shared)
-        return NULL;
+        return nullptr;
     unsigned length = program.objects[source->object].length;
     int counter = add_variable("i", index_type(), VARYING);
     struct node *block = SEQUENCE(
@@ -219,7 +219,7 @@ struct node *synchronisation(void)
 {
     const struct source *source = pick_source(OWNED, LOCAL);
     if (!can_synchronise())
-        return NULL;
+        return nullptr;
     if (has(ATOMICS) && chance(30))
         return histogram();
     if (!source || generator.plans[source->object].is_shared || chance(15))
@@ -237,8 +237,8 @@ struct node *synchronisation(void)
 struct node *collective(void)
 {
     if (!can_synchronise())
-        return NULL;
-    struct node *node = make(S_COLLECTIVE, no_type, NULL, NULL, NULL);
+        return nullptr;
+    struct node *node = make(S_COLLECTIVE, no_type, nullptr, nullptr, nullptr);
     node->flag = has(SUB_GROUPS) && (!has(COLLECTIVES) || chance(50));
     node->op = below(node->flag ? BALLOT + 1 : generator.dimensions == 1 ? BROADCAST + 1 : BROADCAST);
     if (node->flag && chance(25))

@@ -44,14 +44,15 @@ int add_variable(const char *name, struct type type, enum level level)
 
 struct node *use(int variable)
 {
-    struct node *node = make(E_VARIABLE, program.variables[variable].type, NULL, NULL, NULL);
+    struct node *node = make(E_VARIABLE, program.variables[variable].type, nullptr, nullptr, nullptr);
     node->ref = variable;
     return node;
 }
 
 struct node *builtin_id(enum id id, unsigned dimension)
 {
-    struct node *node = make(E_ID, scalar_of(id == WORK_DIM || id >= SUB_GROUP_ID ? UINT : ULONG), NULL, NULL, NULL);
+    struct node *node =
+        make(E_ID, scalar_of(id == WORK_DIM || id >= SUB_GROUP_ID ? UINT : ULONG), nullptr, nullptr, nullptr);
     node->op = id;
     node->value = dimension;
     return node;
@@ -70,7 +71,7 @@ static struct node *any_counter(enum level level)
 {
     const struct nesting *nesting = &generator.scope.nesting;
     int counter = nesting->counter_count ? nesting->counters[below(nesting->counter_count)] : NONE;
-    return counter != NONE && generator.variables[counter].level <= level ? use(counter) : NULL;
+    return counter != NONE && generator.variables[counter].level <= level ? use(counter) : nullptr;
 }
 
 static struct node *uniform_term(void)
@@ -202,7 +203,7 @@ struct node *condition(enum level level, int depth)
     if (depth > 0 && chance(25)) {
         struct node *left = condition(chance(70) ? level : below(level + 1), depth - 1);
         return make(chance(60) ? E_AND : E_OR, int_type, left,
-                    condition(chance(70) ? level : below(level + 1), depth - 1), NULL);
+                    condition(chance(70) ? level : below(level + 1), depth - 1), nullptr);
     }
     if (chance(45))
         return guard(level);
@@ -215,7 +216,7 @@ struct node *condition(enum level level, int depth)
     struct node *left = expression(type, level, depth), *test = comparison(left, expression(type, level, 0));
     if (type.width == 1)
         return test;
-    struct node *vote = make(E_OPERATION, int_type, test, NULL, NULL);
+    struct node *vote = make(E_OPERATION, int_type, test, nullptr, nullptr);
     vote->op = ONE_OF(ANY, ALL);
     return vote;
 }
@@ -232,7 +233,7 @@ static struct node *any_constant(struct type type)
 
 static struct node *swizzle(struct node *vector, unsigned width)
 {
-    struct node *node = make(E_SWIZZLE, vector_of(vector->type.scalar, width), vector, NULL, NULL);
+    struct node *node = make(E_SWIZZLE, vector_of(vector->type.scalar, width), vector, nullptr, nullptr);
     for (unsigned i = 0; i < width; i++)
         node->value |= (uint64_t)below(vector->type.width) << 4 * i;
     return node;
@@ -310,7 +311,7 @@ static struct node *guarded_division(struct type type, enum level level, int dep
 
 static struct node *vector_expression(struct type type, enum level level, int depth)
 {
-    struct node *node = make(E_OPERATION, type, NULL, NULL, NULL);
+    struct node *node = make(E_OPERATION, type, nullptr, nullptr, nullptr);
     if (chance(50)) {
         unsigned parts = type.width > 4 ? ONE_OF(2, 4) : type.width;
         node->kind = E_VECTOR;
@@ -339,14 +340,14 @@ static struct node *reinterpretation(struct type type, enum level level, int dep
     unsigned width = type_size(type) / scalar_size(other);
     if (type.width == 3 || width < 1 || width > (has(VECTORS) ? MAX_WIDTH : 1))
         return leaf(type, level);
-    return make(E_BITCAST, type, expression(vector_of(other, width), level, depth), NULL, NULL);
+    return make(E_BITCAST, type, expression(vector_of(other, width), level, depth), nullptr, nullptr);
 }
 
 /* As in imaging: ints made from bytes, which may or may not fit in 16 bits. */
 static struct node *pixel_arithmetic(enum level level, int depth)
 {
     if (depth-- <= 0 || chance(15)) {
-        struct node *value = chance(85) ? any_load(level) : NULL;
+        struct node *value = chance(85) ? any_load(level) : nullptr;
         value = value ? reshaped(scalar_of(value->type.scalar), value) : leaf(int_type, level);
         return convert(int_type, scalar_size(value->type.scalar) == 1 ? value : convert(scalar_of(UCHAR), value));
     }
@@ -356,7 +357,9 @@ static struct node *pixel_arithmetic(enum level level, int depth)
     case 1: return with_constant(ONE_OF(SHIFT_RIGHT, SHIFT_RIGHT, DIVIDE), first, ONE_OF(1, 2, 3, 4, 8, 9, 17));
     case 2:
         return operate(CLAMP, first, constant(int_type, ONE_OF(0, -128)), constant(int_type, ONE_OF(255, 127, 40000)));
-    case 3: return convert(int_type, operate(ABS, binary(SUBTRACT, first, pixel_arithmetic(level, depth)), NULL, NULL));
+    case 3:
+        return convert(int_type,
+                       operate(ABS, binary(SUBTRACT, first, pixel_arithmetic(level, depth)), nullptr, nullptr));
     default: return binary(ONE_OF(ADD, ADD, ADD, SUBTRACT, MIN, MAX, MULTIPLY), first, pixel_arithmetic(level, depth));
     }
 }
@@ -380,7 +383,7 @@ struct node *expression(struct type type, enum level level, int depth)
     if (has(DIVISION) && type.width == 1 && !is_real(type.scalar) && chance(10))
         return guarded_division(type, level, depth);
     enum operation op = any_operation(type);
-    struct node *operands[3] = {0};
+    struct node *operands[3] = {};
     for (unsigned i = 0; i < operations[op].arity; i++)
         operands[i] = expression(type, i && chance(30) ? UNIFORM : level, depth);
     return operate(op, operands[0], operands[1], operands[2]);

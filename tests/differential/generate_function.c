@@ -107,7 +107,7 @@ static struct node *split_flat_id(struct node *block, struct node *id)
 static void define_item(struct node *block)
 {
     struct type type = program.variables[scope->ids[0]].type;
-    struct node *item = NULL, *count = NULL;
+    struct node *item = nullptr, *count = nullptr;
     bool by_columns = chance(10), keeps_offset = generator.dimensions == 1 && !generator.has_huge_offset && chance(50);
     for (unsigned i = 0; i < generator.dimensions; i++) {
         unsigned d = by_columns ? i : generator.dimensions - 1 - i;
@@ -170,12 +170,12 @@ static struct node *digest(struct node *value)
 {
     struct type bits = vector_of(unsigned_like(value->type.scalar), value->type.width);
     if (is_real(value->type.scalar))
-        value = make(E_BITCAST, bits, value, NULL, NULL);
-    struct node *sum = NULL;
+        value = make(E_BITCAST, bits, value, nullptr, nullptr);
+    struct node *sum = nullptr;
     for (unsigned i = 0; i < bits.width; i++) {
         struct node *part = clone(value);
         if (bits.width > 1) {
-            part = make(E_SWIZZLE, scalar_of(value->type.scalar), part, NULL, NULL);
+            part = make(E_SWIZZLE, scalar_of(value->type.scalar), part, nullptr, nullptr);
             part->value = i;
         }
         if (scalar_size(bits.scalar) == 8)
@@ -195,7 +195,7 @@ static bool is_stored_whole(int variable)
 /* Depends on the function's variables, and on some of its memory. */
 static struct node *digest_of_state(void)
 {
-    struct node *sum = has(ELEMENTWISE) ? constant(uint_type, 1) : NULL;
+    struct node *sum = has(ELEMENTWISE) ? constant(uint_type, 1) : nullptr;
     for (int i = 0; i < program.variable_count; i++)
         if (generator.variables[i].is_target && program.variables[i].function == scope->function && !is_stored_whole(i))
             sum = sum ? binary(ADD, with_constant(MULTIPLY, sum, 31), digest(use(i))) : digest(use(i));
@@ -210,7 +210,7 @@ static struct node *digest_of_state(void)
 struct node *function_exit(void)
 {
     struct type type = program.functions[scope->function].result;
-    return make(S_RETURN, no_type, scope->function ? expression(type, any_level(), 1) : NULL, NULL, NULL);
+    return make(S_RETURN, no_type, scope->function ? expression(type, any_level(), 1) : nullptr, nullptr, nullptr);
 }
 
 static int add_parameter(struct node *arguments, const char *name, enum level level, struct node *value)
@@ -250,10 +250,10 @@ static int generate_callee(void)
     struct scope caller = *scope;
     int function = program.function_count++, budget = generator.budget;
     struct callee *callee = &callees[function];
-    struct node *arguments = SEQUENCE(NULL), *body = SEQUENCE(NULL);
+    struct node *arguments = SEQUENCE(nullptr), *body = SEQUENCE(nullptr);
     *callee =
         (struct callee){caller.function, caller.nesting.can_synchronise && !caller.some_have_returned && chance(70),
-                        NULL, 1 + below(3)};
+                        nullptr, 1 + below(3)};
     *scope = (struct scope){.function = function, .nesting = outermost(callee->synchronises)};
     program.functions[function] = (struct function){body, any_type(), chance(25), false};
     for (int i = 0; i < callee->scalar_count; i++) {
@@ -270,7 +270,8 @@ static int generate_callee(void)
     budget -= generator.budget / 2;
     define_data(body);
     append(body, statements(4));
-    append(body, make(S_RETURN, no_type, convert(program.functions[function].result, digest_of_state()), NULL, NULL));
+    append(body,
+           make(S_RETURN, no_type, convert(program.functions[function].result, digest_of_state()), nullptr, nullptr));
     generator.budget = budget;
     *scope = caller;
     return function;
@@ -284,12 +285,12 @@ struct node *function_call(void)
     const struct callee *callee = &callees[function];
     if (callee->caller != scope->function ||
         (callee->synchronises && (!scope->nesting.can_synchronise || scope->some_have_returned)))
-        return NULL;
-    struct node *call = make(S_CALL, no_type, NULL, NULL, NULL);
+        return nullptr;
+    struct node *call = make(S_CALL, no_type, nullptr, nullptr, nullptr);
     int index = 0;
     for (const struct node *model = callee->arguments; model; model = model->next) {
         struct node *argument = index++ < callee->scalar_count ? expression(model->type, model->op, 1) : clone(model);
-        argument->next = NULL;
+        argument->next = nullptr;
         append(call, argument);
     }
     call->op = function;
@@ -301,11 +302,11 @@ struct node *function_call(void)
 static struct node *behind_guard(struct node *rest)
 {
     bool returns = chance(50);
-    struct node *test = NULL;
+    struct node *test = nullptr;
     for (unsigned d = 0; d < smaller(generator.dimensions, 2); d++) {
         struct node *part = chance(25) ? guard(d ? PER_ROW : VARYING)
                                        : binary(returns ? GREATER_EQUAL : LESS, use(scope->ids[d]), role(WIDTH + d));
-        test = test ? make(returns ? E_OR : E_AND, int_type, test, part, NULL) : part;
+        test = test ? make(returns ? E_OR : E_AND, int_type, test, part, nullptr) : part;
     }
     return returns ? SEQUENCE(when(test, function_exit()), rest) : when(test, rest);
 }
@@ -324,7 +325,7 @@ static struct node *store_result(struct node *value)
 
 static void generate_kernel(void)
 {
-    struct node *body = SEQUENCE(NULL), *rest = SEQUENCE(NULL);
+    struct node *body = SEQUENCE(nullptr), *rest = SEQUENCE(nullptr);
     bool synchronises = has(BARRIERS) || has(COLLECTIVES) || has(SUB_GROUPS);
     program.function_count = 1;
     program.functions[0].body = body;
@@ -369,7 +370,7 @@ void generate_program(uint64_t seed, const struct generator_options *options)
 {
     uint64_t random = mix(seed);
     do {
-        program = (struct program){0};
+        program = (struct program){};
         generator = (struct generator){.random = random};
         choose_features(options);
         generate_ranges();

@@ -5,7 +5,7 @@ static struct nesting *const nesting = &generator.scope.nesting;
 
 static struct node *bare(enum kind kind)
 {
-    return make(kind, no_type, NULL, NULL, NULL);
+    return make(kind, no_type, nullptr, nullptr, nullptr);
 }
 
 void append(struct node *block, struct node *statement)
@@ -26,14 +26,14 @@ struct node *sequence(struct node *const *statements, size_t count)
 
 struct node *assignment(int variable, struct node *value)
 {
-    struct node *node = make(S_ASSIGN, no_type, convert(program.variables[variable].type, value), NULL, NULL);
+    struct node *node = make(S_ASSIGN, no_type, convert(program.variables[variable].type, value), nullptr, nullptr);
     node->ref = variable;
     return node;
 }
 
 struct node *when(struct node *test, struct node *then)
 {
-    return make(S_IF, no_type, test, then, NULL);
+    return make(S_IF, no_type, test, then, nullptr);
 }
 
 struct node *counted_loop(int counter, struct node *first, struct node *test, struct node *next, struct node *body)
@@ -66,7 +66,7 @@ static struct node *any_assignment(void)
     struct type type = program.variables[target].type;
     enum level level = chance(20) ? UNIFORM : generator.variables[target].level;
     if (type.width > 1 && chance(has(ELEMENTWISE) ? 4 : 25)) {
-        struct node *node = make(S_ASSIGN, no_type, expression(scalar_of(type.scalar), level, 2), NULL, NULL);
+        struct node *node = make(S_ASSIGN, no_type, expression(scalar_of(type.scalar), level, 2), nullptr, nullptr);
         node->ref = target;
         node->flag = true;
         node->value = below(type.width);
@@ -82,7 +82,7 @@ static struct node *any_store(void)
 {
     struct node *place = any_writable();
     if (!place)
-        return NULL;
+        return nullptr;
     struct node *value = expression(place->type, chance(85) ? VARYING : UNIFORM, below(3));
     return as_store(place, chance(35) ? binary(ADD, clone(place), value) : value);
 }
@@ -92,7 +92,7 @@ static struct node *exchange_with_memory(void)
 {
     struct node *place = any_writable();
     if (!place)
-        return NULL;
+        return nullptr;
     int held = add_variable("held", place->type, VARYING), target = pick_target(VARYING);
     struct node *swap =
         SEQUENCE(assignment(held, clone(place)), as_store(place, use(target)), assignment(target, use(held)));
@@ -103,9 +103,9 @@ static struct node *exchange_with_memory(void)
 static struct node *raise_flag(void)
 {
     const struct source *source = pick_source(OWNED, GLOBAL);
-    const struct plan *plan = source ? &generator.plans[source->object] : NULL;
+    const struct plan *plan = source ? &generator.plans[source->object] : nullptr;
     if (!plan || has(ALIASES) || plan->layout == INTERLEAVED || (plan->layout == PLANAR && plan->slots == 1))
-        return NULL;
+        return nullptr;
     struct node *place = element(source, constant(int_type, (int64_t)plan->pitch * plan->slots + below(8)));
     return when(condition(VARYING, 1), as_store(place, constant(place->type, 1)));
 }
@@ -114,7 +114,7 @@ static struct node *shifted_store(void)
 {
     const struct source *source = pick_source(SHIFTED, GLOBAL);
     if (!source)
-        return NULL;
+        return nullptr;
     unsigned shift = 1 + generator.plans[source->object].key % 11;
     struct node *item = convert(index_type(), use(generator.scope.item));
     struct node *index = with_constant(SUBTRACT, clone(item), shift), *test = with_constant(GREATER_EQUAL, item, shift);
@@ -128,9 +128,9 @@ static struct node *shifted_store(void)
 static struct node *copy_struct(void)
 {
     const struct source *source = pick_source(SCRATCH, PRIVATE);
-    const struct object *object = source ? &program.objects[source->object] : NULL;
+    const struct object *object = source ? &program.objects[source->object] : nullptr;
     if (!object || !object->is_struct || object->length == 1)
-        return NULL;
+        return nullptr;
     struct node *copy = bare(S_COPY);
     copy->ref = source->object;
     for (int i = 0; i < 2; i++)
@@ -142,7 +142,7 @@ static struct node *inexact_store(void)
 {
     const struct source *source = pick_source(APPROXIMATE, GLOBAL);
     if (!source)
-        return NULL;
+        return nullptr;
     struct node *place = own_element(source), *store = as_store(place, expression(place->type, any_level(), 1));
     store->kind = S_INEXACT;
     store->op = below(INEXACT_FORMULAS);
@@ -153,14 +153,14 @@ static struct node *inexact_store(void)
 static struct node *move_cursor(void)
 {
     if (!generator.scope.cursor_count)
-        return NULL;
+        return nullptr;
     int cursor = generator.scope.cursors[below(generator.scope.cursor_count)];
     struct type type = program.variables[cursor].type;
     struct node *pointer = own_pointer(type);
     if (pointer && chance(50))
         pointer =
             make(E_CHOICE, type, condition(any_level(), 1), pointer, chance(50) ? use(cursor) : own_pointer(type));
-    return pointer ? assignment(cursor, pointer) : NULL;
+    return pointer ? assignment(cursor, pointer) : nullptr;
 }
 
 static void diverge(enum level level)
@@ -201,11 +201,11 @@ static struct node *any_switch(void)
         label->value = (uint64_t)i * spacing;
         label->flag = i == fallback;
         append(body, label);
-        append(body, chance(85) ? nested(level, 2) : NULL);
-        append(body, chance(75) ? bare(S_BREAK) : NULL);
+        append(body, chance(85) ? nested(level, 2) : nullptr);
+        append(body, chance(75) ? bare(S_BREAK) : nullptr);
     }
     *nesting = outer;
-    return make(S_SWITCH, no_type, with_constant(MULTIPLY, selector, spacing), body->child[0], NULL);
+    return make(S_SWITCH, no_type, with_constant(MULTIPLY, selector, spacing), body->child[0], nullptr);
 }
 
 /* `level` is that of the loop's own test. Jumps may make it more divergent. */
@@ -247,14 +247,14 @@ static struct node *any_loop(void)
         next = with_constant(ONE_OF(SUBTRACT, SHIFT_RIGHT), use(counter), 1);
         break;
     case 1: /* A window. */
-        first = operate(NEGATE, convert(type, role(RADIUS)), NULL, NULL);
+        first = operate(NEGATE, convert(type, role(RADIUS)), nullptr, nullptr);
         test = binary(LESS_EQUAL, use(counter), role(RADIUS));
         break;
     case 2: /* A row of a sparse matrix. */
         first = position(type, level);
         test = binary(LESS, use(counter), binary(ADD, clone(first), limit));
         break;
-    case 3: test = make(E_AND, int_type, test, condition(level, 1), NULL); break;
+    case 3: test = make(E_AND, int_type, test, condition(level, 1), nullptr); break;
     default: break;
     }
     bool tests_last = test->op != NOT_EQUAL && first != limit && chance(15);
@@ -268,7 +268,7 @@ static struct node *strided_loop(void)
 {
     const struct scope *scope = &generator.scope;
     if (nesting->stream != NONE)
-        return NULL;
+        return nullptr;
     bool is_in_group = generator.has_local_size && chance(30);
     int counter = add_variable("i", index_type(), VARYING);
     struct node *limit =
@@ -284,18 +284,18 @@ static struct node *pointer_walk(void)
 {
     const struct source *source = pick_source(INPUT, GLOBAL);
     if (!source || program.objects[source->object].is_struct)
-        return NULL;
+        return nullptr;
     enum level level = any_level();
     struct type type = base_of(source)->type;
     int counter = add_variable("i", int_type, level), pointer = add_variable("p", type, VARYING);
     struct node *start =
-        assignment(pointer, make(E_OFFSET, type, base_of(source), position(index_type(), any_level()), NULL));
+        assignment(pointer, make(E_OFFSET, type, base_of(source), position(index_type(), any_level()), nullptr));
     struct node *read =
-        accumulate(make(E_LOAD, in_space(type, NO_SPACE), use(pointer), constant(int_type, below(2)), NULL));
+        accumulate(make(E_LOAD, in_space(type, NO_SPACE), use(pointer), constant(int_type, below(2)), nullptr));
     struct node *stride = chance(80) ? role(ONE_OF(STRIDE, ROW_PITCH)) : trip_count(int_type, VARYING);
-    struct node *move = assignment(pointer, make(E_OFFSET, type, use(pointer), stride, NULL));
+    struct node *move = assignment(pointer, make(E_OFFSET, type, use(pointer), stride, nullptr));
     struct node *body = SEQUENCE(read, chance(25) ? when(condition(any_level(), 0), move) : move,
-                                 chance(40) ? loop_body(counter, level) : NULL);
+                                 chance(40) ? loop_body(counter, level) : nullptr);
     return SEQUENCE(start, counted_loop(counter, constant(int_type, 0),
                                         binary(LESS, use(counter), trip_count(int_type, level)),
                                         with_constant(ADD, use(counter), 1), body));
@@ -319,7 +319,7 @@ static struct node *any_jump(void)
                        : may_return         ? VARYING
                                             : UNIFORM;
     if (limit < nesting->control)
-        return NULL;
+        return nullptr;
     enum level level = chance(70) ? limit : UNIFORM;
     if (kind == S_RETURN && (level > UNIFORM || nesting->control > UNIFORM) &&
         !(has(EARLY_EXITS) && !generator.scope.function))
@@ -327,8 +327,8 @@ static struct node *any_jump(void)
     struct node *test = condition(level, 1);
     /* A return that most work-items take would leave little to test. */
     if (kind == S_RETURN)
-        test = make(E_AND, int_type, test, condition(level, 0), NULL);
-    struct node *before = chance(40) ? nested(level, 1) : NULL;
+        test = make(E_AND, int_type, test, condition(level, 0), nullptr);
+    struct node *before = chance(40) ? nested(level, 1) : nullptr;
     return when(test, SEQUENCE(before, kind == S_GOTO     ? jump_to(nesting->label)
                                        : kind == S_RETURN ? function_exit()
                                                           : bare(kind)));
@@ -372,7 +372,7 @@ static struct node *backward_gotos(void)
     }
     for (int i = below(2); i < 2; i++) {
         struct node *again =
-            make(E_AND, int_type, with_constant(LESS, use(counter), 4), condition(any_level(), 1), NULL);
+            make(E_AND, int_type, with_constant(LESS, use(counter), 4), condition(any_level(), 1), nullptr);
         append(block, assignment(counter, with_constant(ADD, use(counter), 1)));
         append(block, when(again, jump_to(labels[below(2)])));
     }

@@ -156,7 +156,7 @@ struct node *element(const struct source *source, struct node *index);
 struct node *as_store(struct node *load, struct node *value);
 struct node *own_element(const struct source *source);
 struct node *neighbour(const struct source *source, enum level level);
-/* These return NULL if the scope has nothing suitable. */
+/* These return null if the scope has nothing suitable. */
 struct node *any_load(enum level level);
 struct node *any_writable(void);
 struct node *own_pointer(struct type type);

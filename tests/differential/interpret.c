@@ -85,7 +85,7 @@ static struct node *leave(struct node *node)
     struct item *item = machine.item;
     struct node *site = item->call_sites[item->function];
     if (!site)
-        return NULL;
+        return nullptr;
     union value value;
     evaluate(node->child[0], &value);
     set_variable(item, site->ref, &value);
@@ -96,7 +96,7 @@ static struct node *leave(struct node *node)
 static struct node *choose_case(struct node *node)
 {
     uint64_t selector = evaluate_scalar(node->child[0]);
-    struct node *fallback = NULL;
+    struct node *fallback = nullptr;
     for (struct node *label = node->child[1]; label; label = label->next) {
         if (label->kind == S_CASE && label->flag)
             fallback = label;
@@ -183,7 +183,7 @@ static struct node *step(struct node *node)
     case S_COLLECTIVE:
         item->offered = evaluate_scalar(child[0]);
         item->lane = child[1] ? evaluate_scalar(child[1]) : 0;
-        /* fall through */
+        [[fallthrough]];
     case S_BARRIER: item->waiting = true; return node;
     case S_TRAP: fail(TRAP_REACHED, node);
     default: break;
@@ -279,7 +279,7 @@ static void run_group(struct item *items)
 {
     unsigned size = machine.group_size, lanes = program.sub_group_size;
     for (;;) {
-        struct item *leader = NULL;
+        struct item *leader = nullptr;
         for (struct item *item = items; item < items + size; item++) {
             run_item(item);
             if (item->at && (!leader || (item->at->flag && !leader->at->flag)))
@@ -361,7 +361,7 @@ struct fault run_reference(const struct launch *launch)
         group_count *= round_up(launch->range.global[d], size) / size;
     }
     struct item *items = allocate_items(group_size);
-    raised = (struct fault){NO_FAULT, NULL, NONE, 0};
+    raised = (struct fault){NO_FAULT, nullptr, NONE, 0};
     run_groups(items, group_count);
     free(items);
     return raised;

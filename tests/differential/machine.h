@@ -17,7 +17,7 @@ union value {
 struct item {
     unsigned number; /* The linear local id. */
     size_t local_id[3];
-    struct node *at; /* The next statement, or NULL once the kernel has returned. */
+    struct node *at; /* The next statement, or null once the kernel has returned. */
     bool waiting;
     int function;
     struct node *call_sites[MAX_FUNCTIONS];
@@ -42,8 +42,8 @@ struct machine {
 extern struct machine machine;
 
 /* interpret.c */
-_Noreturn void raise_fault(struct fault fault);
-_Noreturn void fail(enum fault_kind kind, struct node *node);
+[[noreturn]] void raise_fault(struct fault fault);
+[[noreturn]] void fail(enum fault_kind kind, struct node *node);
 
 /* evaluate.c */
 void evaluate(struct node *node, union value *result);

@@ -82,19 +82,19 @@ static void parse_efforts(char *list)
 static void parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"first", true, NULL, 'f'},
-        {"count", true, NULL, 'c'},
-        {"efforts", true, NULL, 'e'},
-        {"without", true, NULL, 'w'},
-        {"output", true, NULL, 'o'},
-        {"shrink", true, NULL, 's'},
-        {"timeout", true, NULL, 't'},
-        {"print", false, NULL, 'p'},
-        {"debug", false, NULL, 'd'},
-        {"help", false, NULL, 'h'},
+        {"first", true, nullptr, 'f'},
+        {"count", true, nullptr, 'c'},
+        {"efforts", true, nullptr, 'e'},
+        {"without", true, nullptr, 'w'},
+        {"output", true, nullptr, 'o'},
+        {"shrink", true, nullptr, 's'},
+        {"timeout", true, nullptr, 't'},
+        {"print", false, nullptr, 'p'},
+        {"debug", false, nullptr, 'd'},
+        {"help", false, nullptr, 'h'},
         {0},
     };
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         switch (option) {
         case 'f': options.first = parse_number(optarg); break;
         case 'c': options.count = parse_number(optarg); break;
@@ -169,7 +169,7 @@ static void save_failure(uint64_t seed, struct trial *trial)
             errx(2, "shrinking seed %" PRIu64 " left an invalid program", seed);
     }
     char *path;
-    FILE *file = asprintf(&path, "%s/seed-%" PRIu64 ".cl", options.output, seed) < 0 ? NULL : fopen(path, "w");
+    FILE *file = asprintf(&path, "%s/seed-%" PRIu64 ".cl", options.output, seed) < 0 ? nullptr : fopen(path, "w");
     if (!file)
         err(2, "cannot save a trial in %s", options.output);
     write_trial(trial, file);
@@ -203,7 +203,7 @@ static enum verdict try_file(const char *path, struct trial *trial)
 int main(int argc, char **argv)
 {
     static struct trial trial;
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     parse_options(argc, argv);
     uint64_t file_count = argc - optind, count = file_count ? file_count : options.count, passed = 0, skipped = 0;
     if (!file_count)

@@ -67,7 +67,7 @@ static void empty_region(struct region *region)
 {
     free(region->bytes);
     free(region->cells);
-    *region = (struct region){0};
+    *region = (struct region){};
 }
 
 static struct region *region_of(struct pointer pointer, size_t size, size_t *offset)
@@ -219,7 +219,7 @@ static uint8_t *reach(struct node *node, struct pointer pointer, size_t size, un
 
 void load(struct node *node, struct pointer pointer, struct type type, unsigned use, union value *value)
 {
-    const uint8_t *bytes = reach(node, pointer, (size_t)scalar_size(type.scalar) * type.width, use, NULL);
+    const uint8_t *bytes = reach(node, pointer, (size_t)scalar_size(type.scalar) * type.width, use, nullptr);
     for (unsigned i = 0; i < type.width; i++) {
         value->lane[i] = read_component(type.scalar, bytes, i);
         if (is_nan(type.scalar, value->lane[i]))

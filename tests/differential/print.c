@@ -115,7 +115,7 @@ static void print_children(const struct node *node)
 static void print_wrapping(const struct node *node)
 {
     struct type type = node->type, carrier = vector_of(unsigned_like(type.scalar), type.width);
-    const struct node *left = node->op == NEGATE ? NULL : node->child[0], *right = node->child[left != NULL];
+    const struct node *left = node->op == NEGATE ? nullptr : node->child[0], *right = node->child[left != nullptr];
     bool is_vector = type.width > 1;
     if (!is_vector && type.scalar < INT)
         carrier.scalar = UINT;
@@ -395,7 +395,7 @@ static void print_initialiser(int number)
 {
     const struct object *object = &program.objects[number];
     uint8_t *bytes = calloc(object->length, object->stride);
-    fill_elements(object, contents_seed(NULL, number), bytes, 0, object->length);
+    fill_elements(object, contents_seed(nullptr, number), bytes, 0, object->length);
     for (unsigned i = 0; i < object->length; i++) {
         emit("%s%s", i ? ", " : " = {", object->is_struct ? "{" : "");
         for (unsigned f = 0; f < (object->is_union ? 1 : object->field_count); f++) {

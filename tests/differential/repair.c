@@ -47,7 +47,7 @@ static bool cure(struct fault fault)
         return node->kind == E_CONVERT || (node->kind == E_OPERATION && cure_operation(node));
     case EXPOSED_NAN: {
         struct node *operand = clone(node);
-        operand->next = NULL;
+        operand->next = nullptr;
         replace(node, with_constant(FMAX, operand, -1000000));
         return true;
     }

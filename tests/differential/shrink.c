@@ -14,7 +14,7 @@ static bool keep_edit(void)
 {
     static struct trial trial;
     drop_dead_assignments();
-    bool is_kept = time(NULL) < deadline && make_trial(&trial);
+    bool is_kept = time(nullptr) < deadline && make_trial(&trial);
     if (is_kept) {
         is_kept = fails(&trial);
         free_trial(&trial);
@@ -84,7 +84,7 @@ static bool try_simplifying_expression(struct node *node)
 
 static void shrink_list(struct node *list, bool statements)
 {
-    if (!list || time(NULL) >= deadline)
+    if (!list || time(nullptr) >= deadline)
         return;
     /* Later statements go first, since they may be all that keeps earlier ones alive. */
     shrink_list(list->next, statements);
@@ -129,7 +129,7 @@ static void shrink_launches(void)
 
 void shrink_program(bool (*still_fails)(const struct trial *trial), unsigned seconds)
 {
-    deadline = time(NULL) + seconds;
+    deadline = time(nullptr) + seconds;
     fails = still_fails;
     accepted = program;
     do {

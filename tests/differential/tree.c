@@ -65,7 +65,7 @@ struct node *make(enum kind kind, struct type type, struct node *a, struct node 
 
 struct node *constant(struct type type, int64_t number)
 {
-    struct node *node = make(E_CONSTANT, type, NULL, NULL, NULL);
+    struct node *node = make(E_CONSTANT, type, nullptr, nullptr, nullptr);
     node->value = from_integer(type.scalar, number);
     return node;
 }
@@ -77,10 +77,10 @@ struct node *convert(struct type type, struct node *operand)
     if (operand->kind == E_CONSTANT && !is_real(operand->type.scalar))
         return constant(type, (int64_t)operand->value);
     if (operand->type.width == type.width)
-        return make(E_CONVERT, type, operand, NULL, NULL);
+        return make(E_CONVERT, type, operand, nullptr, nullptr);
     if (operand->type.width > 1)
-        return convert(type, make(E_SWIZZLE, scalar_of(operand->type.scalar), operand, NULL, NULL));
-    return make(E_VECTOR, type, convert(scalar_of(type.scalar), operand), NULL, NULL);
+        return convert(type, make(E_SWIZZLE, scalar_of(operand->type.scalar), operand, nullptr, nullptr));
+    return make(E_VECTOR, type, convert(scalar_of(type.scalar), operand), nullptr, nullptr);
 }
 
 struct node *operate(enum operation op, struct node *a, struct node *b, struct node *c)
@@ -88,14 +88,15 @@ struct node *operate(enum operation op, struct node *a, struct node *b, struct n
     struct type type = a->type;
     if (is_comparison(op))
         type.scalar = type.width > 1 ? signed_like(type.scalar) : INT;
-    struct node *node = make(E_OPERATION, type, a, b ? convert(a->type, b) : NULL, c ? convert(a->type, c) : NULL);
+    struct node *node =
+        make(E_OPERATION, type, a, b ? convert(a->type, b) : nullptr, c ? convert(a->type, c) : nullptr);
     node->op = op;
     return node;
 }
 
 struct node *binary(enum operation op, struct node *a, struct node *b)
 {
-    return operate(op, a, b, NULL);
+    return operate(op, a, b, nullptr);
 }
 
 struct node *with_constant(enum operation op, struct node *a, int64_t number)
@@ -107,8 +108,8 @@ struct node *with_constant(enum operation op, struct node *a, int64_t number)
 struct node *clone(const struct node *expression)
 {
     if (!expression)
-        return NULL;
-    struct node *copy = make(expression->kind, expression->type, NULL, NULL, NULL);
+        return nullptr;
+    struct node *copy = make(expression->kind, expression->type, nullptr, nullptr, nullptr);
     *copy = *expression;
     for (int i = 0; i < MAX_CHILDREN; i++)
         copy->child[i] = clone(expression->child[i]);
@@ -150,7 +151,7 @@ static bool link_function(struct function *function)
     if (function->used)
         return true;
     function->used = true;
-    return link_list(function->body, NULL);
+    return link_list(function->body, nullptr);
 }
 
 static bool link_node(struct node *node)

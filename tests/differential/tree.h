@@ -2,7 +2,6 @@
  * pointers point into itself, so copying the struct out and back undoes any edit. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>

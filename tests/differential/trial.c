@@ -26,7 +26,7 @@ static size_t add_memory(struct trial_launch *made, const struct launch *launch,
 
 static void describe_launch(struct trial_launch *made, const struct launch *launch)
 {
-    size_t memory_numbers[MAX_OBJECTS] = {0}; /* By owner, plus one. */
+    size_t memory_numbers[MAX_OBJECTS] = {}; /* By owner, plus one. */
     made->range = launch->range;
     for (int i = 0; i < program.object_count; i++) {
         const struct object *object = &program.objects[i];
@@ -147,7 +147,7 @@ static uint8_t *read_bytes(const char *line, size_t size)
         errx(2, "a line of the trial does not end in %zu bytes: %.60s", size, line);
     uint8_t *bytes = malloc(size);
     for (size_t i = 0; i < size; i++)
-        bytes[i] = strtoul((char[]){digits[2 * i], digits[2 * i + 1], 0}, NULL, 16);
+        bytes[i] = strtoul((char[]){digits[2 * i], digits[2 * i + 1], 0}, nullptr, 16);
     return bytes;
 }
 
@@ -201,7 +201,7 @@ static bool read_line(struct trial *trial, const char *line)
 
 void read_trial(struct trial *trial, const char *path)
 {
-    *trial = (struct trial){0};
+    *trial = (struct trial){};
     size_t capacity = 0;
     FILE *file = fopen(path, "r");
     if (!file || getdelim(&trial->source, &capacity, 0, file) < 0)
@@ -211,7 +211,7 @@ void read_trial(struct trial *trial, const char *path)
     if (!data)
         errx(2, "%s is not a saved trial", path);
     *data = 0;
-    for (char *line = strtok_r(data + strlen(data_marker), "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    for (char *line = strtok_r(data + strlen(data_marker), "\n", &rest); line; line = strtok_r(nullptr, "\n", &rest))
         if (!read_line(trial, line))
             errx(2, "%s: cannot understand: %.60s", path, line);
 }

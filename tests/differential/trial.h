@@ -11,7 +11,7 @@ struct memory {
     enum placement placement;
     size_t size, unit; /* The unit is the size of the numbers in it. */
     uint8_t *before;
-    uint8_t *after; /* NULL if the exact result is not specified. */
+    uint8_t *after; /* Null if the exact result is not specified. */
 };
 
 enum argument_kind { VALUE_ARGUMENT, LOCAL_ARGUMENT, BUFFER_ARGUMENT };

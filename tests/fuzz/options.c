@@ -19,8 +19,8 @@ static void check_arguments(const struct weft_bytes *arguments)
 
 static void check_quoting(const char *word)
 {
-    struct weft_bytes text = {0}, log = {0};
-    struct weft_options options = {0};
+    struct weft_bytes text = {}, log = {};
+    struct weft_options options = {};
     weft_bytes_printf(&text, "-I");
     weft_put_option_word(&text, word);
     if (weft_parse_options(text.data, false, &options, &log) != WEFT_DONE ||
@@ -33,8 +33,8 @@ static void check_quoting(const char *word)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    struct weft_bytes log = {0};
-    struct weft_options options = {0};
+    struct weft_bytes log = {};
+    struct weft_options options = {};
     if (weft_parse_options(text, size % 2, &options, &log) == WEFT_DONE)
         check_arguments(&options.clang_arguments);
     else if (!log.size)

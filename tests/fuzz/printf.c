@@ -9,7 +9,7 @@ enum { FORMAT_ADDRESS = 1, MAX_WORDS = 64 };
 
 static const char *string_at(void *format, uint64_t address)
 {
-    return address == FORMAT_ADDRESS ? format : address % 2 ? "%n%s text" : NULL;
+    return address == FORMAT_ADDRESS ? format : address % 2 ? "%n%s text" : nullptr;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

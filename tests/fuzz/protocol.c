@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct weft_span message = {(const char *)data, size};
-    struct weft_bytes copy = {0};
+    struct weft_bytes copy = {};
     struct weft_request request;
     if (weft_read_request(message, &request)) {
         weft_put_request(&copy, &request);

@@ -13,8 +13,8 @@ static void print(const struct weft_bytes *binary)
 {
     LLVMContextRef context = LLVMContextCreate();
     char *error;
-    LLVMModuleRef module = weft_spirv_read(context, binary->data, binary->size, NULL, 0, &error);
-    char *ir = module ? LLVMPrintModuleToString(module) : NULL;
+    LLVMModuleRef module = weft_spirv_read(context, binary->data, binary->size, nullptr, 0, &error);
+    char *ir = module ? LLVMPrintModuleToString(module) : nullptr;
     puts(module ? ir : error);
     LLVMDisposeMessage(ir);
     free(error);
@@ -38,7 +38,7 @@ static void corrupt(struct weft_bytes *binary)
 
 int main(int argc, char **argv)
 {
-    struct weft_bytes binary = {0};
+    struct weft_bytes binary = {};
     if (argc != 3 || !weft_bytes_read_file(&binary, open(argv[2], O_RDONLY), SIZE_MAX))
         return EXIT_FAILURE;
     if (strcmp(argv[1], "corrupt") == 0)

@@ -13,7 +13,7 @@ static off_t consumed;
 
 void start_capture(int descriptor)
 {
-    fflush(NULL);
+    fflush(nullptr);
     int file = memfd_create("capture", MFD_CLOEXEC);
     original = dup(descriptor);
     assert_true(file >= 0 && original >= 0 && dup2(file, descriptor) >= 0);
@@ -24,7 +24,7 @@ void start_capture(int descriptor)
 
 char *read_capture(void)
 {
-    fflush(NULL);
+    fflush(nullptr);
     struct stat file;
     assert_int_equal(fstat(captured, &file), 0);
     size_t size = file.st_size - consumed;
@@ -39,7 +39,7 @@ int stop_capture(void **state)
     (void)state;
     if (captured < 0)
         return 0;
-    fflush(NULL);
+    fflush(nullptr);
     dup2(original, captured);
     close(original);
     captured = -1;

@@ -26,27 +26,27 @@ static bool fails(void)
 
 static void *try_malloc(size_t size)
 {
-    return fails() ? NULL : malloc(size);
+    return fails() ? nullptr : malloc(size);
 }
 
 static void *try_calloc(size_t count, size_t size)
 {
-    return fails() ? NULL : calloc(count, size);
+    return fails() ? nullptr : calloc(count, size);
 }
 
 static void *try_realloc(void *old, size_t size)
 {
-    return fails() ? NULL : realloc(old, size);
+    return fails() ? nullptr : realloc(old, size);
 }
 
 static void *try_reallocarray(void *old, size_t count, size_t size)
 {
-    return fails() ? NULL : reallocarray(old, count, size);
+    return fails() ? nullptr : reallocarray(old, count, size);
 }
 
 static void *try_aligned_alloc(size_t alignment, size_t size)
 {
-    return fails() ? NULL : aligned_alloc(alignment, size);
+    return fails() ? nullptr : aligned_alloc(alignment, size);
 }
 
 static int try_posix_memalign(void **result, size_t alignment, size_t size)
@@ -56,7 +56,7 @@ static int try_posix_memalign(void **result, size_t alignment, size_t size)
 
 static char *try_strdup(const char *text)
 {
-    return fails() ? NULL : strdup(text);
+    return fails() ? nullptr : strdup(text);
 }
 
 static void *try_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
@@ -106,17 +106,17 @@ static int try_socketpair(int domain, int type, int protocol, int ends[2])
 
 static char *try_getcwd(char *path, size_t size)
 {
-    return fails() ? NULL : getcwd(path, size);
+    return fails() ? nullptr : getcwd(path, size);
 }
 
 static char *try_realpath(const char *path, char *resolved)
 {
-    return fails() ? NULL : realpath(path, resolved);
+    return fails() ? nullptr : realpath(path, resolved);
 }
 
 static void *try_dlopen(const char *path, int flags)
 {
-    return fails() ? NULL : dlopen(path, flags);
+    return fails() ? nullptr : dlopen(path, flags);
 }
 
 static void redirect(const char *name, void **link, bool with_files)
@@ -146,11 +146,11 @@ static void redirect(const char *name, void **link, bool with_files)
 
 void install_faults(bool with_files)
 {
-    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetPlatformIDs(1, &platform, nullptr));
     Dl_info info;
     struct link_map *library;
     assert_true(dladdr1(*(void **)platform, &info, (void **)&library, RTLD_DL_LINKMAP));
-    uintptr_t entries[DT_NUM] = {0};
+    uintptr_t entries[DT_NUM] = {};
     for (const ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag < DT_NUM)
             entries[entry->d_tag] = entry->d_un.d_ptr;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* `requests` counts them, and the one whose number is `failing_request` fails. */
 extern atomic_long requests, failing_request;

@@ -21,11 +21,11 @@ void *look_up_extension(const char *name)
 int open_context(void **state)
 {
     (void)state;
-    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetPlatformIDs(1, &platform, nullptr));
     OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &device_count));
     device = devices[0];
     cl_int error;
-    context = clCreateContext(NULL, device_count, devices, NULL, NULL, &error);
+    context = clCreateContext(nullptr, device_count, devices, nullptr, nullptr, &error);
     OK(error);
     queue = make_queue(device, 0);
     return 0;
@@ -38,8 +38,8 @@ int close_context(void **state)
     OK(clReleaseCommandQueue(queue));
     OK(clReleaseContext(context));
     /* So that a leak checker finds whatever still holds them. */
-    queue = NULL;
-    context = NULL;
+    queue = nullptr;
+    context = nullptr;
     return 0;
 }
 
@@ -70,15 +70,15 @@ cl_event make_user_event(void)
 
 void read_buffer(cl_mem buffer, size_t size, void *host)
 {
-    OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, host, 0, NULL, NULL));
+    OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, host, 0, nullptr, nullptr));
 }
 
 static void print_build_log(cl_program program)
 {
     size_t size = 0;
-    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size));
+    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size));
     char *log = malloc(size);
-    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL));
+    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, nullptr));
     print_error("%s\n", log);
     free(log);
 }
@@ -86,9 +86,9 @@ static void print_build_log(cl_program program)
 cl_program build_program(const char *source, const char *options)
 {
     cl_int error;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &error);
     OK(error);
-    error = clBuildProgram(program, 0, NULL, options, NULL, NULL);
+    error = clBuildProgram(program, 0, nullptr, options, nullptr, nullptr);
     if (error != CL_SUCCESS)
         print_build_log(program);
     OK(error);

@@ -7,7 +7,6 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,10 +25,10 @@
 #endif
 
 /* Defines a test that has no use for cmocka's state. */
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name([[maybe_unused]] void **state)
 
 /* An extension's function, with its proper type. */
-#define EXTENSION(name) ((__typeof__(&name))look_up_extension(#name))
+#define EXTENSION(name) ((typeof(&name))look_up_extension(#name))
 void *look_up_extension(const char *name);
 
 extern cl_platform_id platform;
@@ -52,10 +51,10 @@ cl_program build_program(const char *source, const char *options);
 cl_kernel build_kernel(const char *source, const char *options, const char *name);
 
 #define SET_ARGUMENT(kernel, index, value) \
-    OK(clSetKernelArg(kernel, index, sizeof(__typeof__(value)), &(__typeof__(value)){value}))
+    OK(clSetKernelArg(kernel, index, sizeof(typeof(value)), &(typeof(value)){value}))
 
 /* The parameters that end an enqueue call with no wait list and no event. */
-#define NO_EVENTS 0, NULL, NULL
+#define NO_EVENTS 0, nullptr, nullptr
 
-#define RELEASE_MEMORY(...) release_memory((cl_mem[]){__VA_ARGS__, NULL})
+#define RELEASE_MEMORY(...) release_memory((cl_mem[]){__VA_ARGS__, nullptr})
 void release_memory(const cl_mem *objects);

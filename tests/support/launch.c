@@ -4,7 +4,7 @@ void launch_on(cl_kernel kernel, size_t global_size, size_t local_size, void *da
 {
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, size, data);
     SET_ARGUMENT(kernel, 0, buffer);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global_size, local_size ? &local_size : NULL, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &global_size, local_size ? &local_size : nullptr, NO_EVENTS));
     read_buffer(buffer, size, data);
     RELEASE_MEMORY(buffer);
 }

@@ -9,7 +9,7 @@
 cl_program make_program(const char *source)
 {
     cl_int status;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
     OK(status);
     return program;
 }
@@ -21,7 +21,7 @@ int result_of(cl_program program)
     OK(status);
     cl_mem out = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof result, &result);
     SET_ARGUMENT(kernel, 0, out);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){1}, NULL, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, (size_t[]){1}, nullptr, NO_EVENTS));
     read_buffer(out, sizeof result, &result);
     RELEASE_MEMORY(out);
     OK(clReleaseKernel(kernel));
@@ -37,9 +37,9 @@ int build_and_run(const char *source, const char *options)
 void assert_log_holds(cl_program program, const char *text)
 {
     size_t size;
-    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size));
+    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size));
     char *log = test_malloc(size);
-    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL));
+    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, nullptr));
     if (!strstr(log, text))
         fail_msg("the log lacks \"%s\":\n%.2000s", text, log);
     test_free(log);
@@ -48,7 +48,7 @@ void assert_log_holds(cl_program program, const char *text)
 void assert_build_fails(const char *source, const char *options, cl_int code, const char *text)
 {
     cl_program program = make_program(source);
-    assert_int_equal(clBuildProgram(program, 0, NULL, options, NULL, NULL), code);
+    assert_int_equal(clBuildProgram(program, 0, nullptr, options, nullptr, nullptr), code);
     assert_log_holds(program, text);
     OK(clReleaseProgram(program));
 }

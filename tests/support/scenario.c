@@ -53,7 +53,7 @@ char *run_scenario(const char *name, const char *const *settings)
         dup2(fileno(errors), STDERR_FILENO);
         while (*settings)
             putenv((char *)*settings++);
-        execl("/proc/self/exe", "test", "--scenario", name, NULL);
+        execl("/proc/self/exe", "test", "--scenario", name, nullptr);
         _exit(127);
     }
     int status;
@@ -90,7 +90,7 @@ size_t count_open_files(void)
 }
 
 /* ThreadSanitizer would otherwise sleep for a second as each scenario exits. */
-__attribute__((visibility("default"))) const char *__tsan_default_options(void)
+[[gnu::visibility("default")]] const char *__tsan_default_options(void)
 {
     return "atexit_sleep_ms=0";
 }

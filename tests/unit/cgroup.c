@@ -67,6 +67,6 @@ int main(void)
         cmocka_unit_test(version_2_takes_the_tightest_ancestor),
         cmocka_unit_test(version_1_in_a_container),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
     return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) || failures;
 }

@@ -18,7 +18,7 @@ static const char *devices_of(unsigned flags)
 
 static void check_table(unsigned feature_flag)
 {
-    struct weft_bytes table = {0}, page = {0};
+    struct weft_bytes table = {}, page = {};
     weft_bytes_printf(&table, "---|\n");
     for (const struct weft_extension *row = weft_extensions; row->name; row++) {
         if ((row->flags & WEFT_FEATURE) != feature_flag)
@@ -57,5 +57,5 @@ int main(void)
         cmocka_unit_test(the_page_has_every_extension),
         cmocka_unit_test(the_page_has_every_feature),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -155,7 +155,7 @@ static void demosaic(int w)
     launch("interpolate", RANGE(w, h), RANGE(16, 16), "bbii", raw, out, w, h);
     FOR_INDEX (y, h)
         FOR_INDEX (x, w) {
-            float sums[3] = {0}, counts[3] = {0};
+            float sums[3] = {}, counts[3] = {};
             FOR_INDEX (k, 9) {
                 int u = mirrored(x + k % 3 - 1, w), v = mirrored(y + k / 3 - 1, h);
                 sums[u % 2 + v % 2] += raw[v * w + u];

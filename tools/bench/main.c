@@ -19,7 +19,7 @@ static const char usage[] =
     "  --list         name the workloads\n";
 
 static const struct workload *const fields[] = {simulation_workloads, graph_workloads,     algebra_workloads,
-                                                imaging_workloads,    inference_workloads, NULL};
+                                                imaging_workloads,    inference_workloads, nullptr};
 static const char *const size_names[] = {"small", "large"};
 
 enum { MAX_RUNTIMES = 8, MAX_WORKLOADS = 128 };
@@ -37,7 +37,7 @@ static struct {
     int count, failures;
 } ratios = {.worst = INFINITY};
 
-/* With NULL, all of them. */
+/* With null, all of them. */
 static void select_workloads(const char *name)
 {
     int before = options.workload_count;
@@ -55,21 +55,21 @@ static void add_runtime(char *argument)
     if (!argument || options.runtime_count == MAX_RUNTIMES)
         errx(2, "expected up to %d runtimes, each as NAME=VENDORS, at '%s'", MAX_RUNTIMES, name);
     options.names[options.runtime_count] = name;
-    if (!(options.vendors[options.runtime_count++] = realpath(argument, NULL)))
+    if (!(options.vendors[options.runtime_count++] = realpath(argument, nullptr)))
         err(2, "%s", argument);
 }
 
 static void parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"only", true, NULL, 'o'},
-                                          {"size", true, NULL, 'z'},
-                                          {"seconds", true, NULL, 's'},
-                                          {"gpu", false, NULL, 'g'},
-                                          {"list", false, NULL, 'l'},
-                                          {"help", false, NULL, 'h'},
+    static const struct option known[] = {{"only", true, nullptr, 'o'},
+                                          {"size", true, nullptr, 'z'},
+                                          {"seconds", true, nullptr, 's'},
+                                          {"gpu", false, nullptr, 'g'},
+                                          {"list", false, nullptr, 'l'},
+                                          {"help", false, nullptr, 'h'},
                                           {0}};
     char *rest;
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         switch (option) {
         case 'o':
             for (rest = optarg; rest;)
@@ -95,13 +95,13 @@ static void parse_options(int argc, char **argv)
     if (!options.runtime_count)
         options.names[options.runtime_count++] = "time";
     if (!options.workload_count)
-        select_workloads(NULL);
+        select_workloads(nullptr);
 }
 
 static void print_row(const struct workload *workload, int size)
 {
     const struct plan *plan = make_plan(workload, workload->sizes[size]);
-    double times[MAX_RUNTIMES] = {0}, best_other = NAN;
+    double times[MAX_RUNTIMES] = {}, best_other = NAN;
     for (int i = 0; i < options.runtime_count; i++)
         times[i] = measure(plan, options.vendors[i], options.on_gpu, options.seconds);
     printf("%-20s %-5s", workload->name, size_names[size]);

@@ -41,28 +41,28 @@ static void open_device(bool on_gpu)
     check(clGetPlatformIDs(MAX_PLATFORMS, platforms, &count), "looking for a platform");
     cl_int error = CL_DEVICE_NOT_FOUND;
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS && error; i++)
-        error = clGetDeviceIDs(platforms[i], on_gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 1, &run.device, NULL);
+        error = clGetDeviceIDs(platforms[i], on_gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 1, &run.device, nullptr);
     check(error, on_gpu ? "looking for a GPU" : "looking for a CPU device");
-    run.context = clCreateContext(NULL, 1, &run.device, NULL, NULL, &error);
+    run.context = clCreateContext(nullptr, 1, &run.device, nullptr, nullptr, &error);
     check(error, "creating a context");
-    run.queue = clCreateCommandQueueWithProperties(run.context, run.device, NULL, &error);
+    run.queue = clCreateCommandQueueWithProperties(run.context, run.device, nullptr, &error);
     check(error, "creating a queue");
 }
 
 static cl_program build_program(void)
 {
-    char *path, *source = NULL;
+    char *path, *source = nullptr;
     size_t capacity = 0;
-    FILE *file = asprintf(&path, "%s/%s.cl", KERNEL_FOLDER, run.plan->name) < 0 ? NULL : fopen(path, "r");
+    FILE *file = asprintf(&path, "%s/%s.cl", KERNEL_FOLDER, run.plan->name) < 0 ? nullptr : fopen(path, "r");
     if (!file || getdelim(&source, &capacity, 0, file) < 0)
         err(1, "cannot read %s/%s.cl", KERNEL_FOLDER, run.plan->name);
     fclose(file);
     cl_int error;
-    cl_program program = clCreateProgramWithSource(run.context, 1, (const char **)&source, NULL, &error);
+    cl_program program = clCreateProgramWithSource(run.context, 1, (const char **)&source, nullptr, &error);
     check(error, "creating the program");
-    if (clBuildProgram(program, 1, &run.device, "", NULL, NULL) != CL_SUCCESS) {
+    if (clBuildProgram(program, 1, &run.device, "", nullptr, nullptr) != CL_SUCCESS) {
         static char log[1 << 16];
-        clGetProgramBuildInfo(program, run.device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+        clGetProgramBuildInfo(program, run.device, CL_PROGRAM_BUILD_LOG, sizeof log, log, nullptr);
         errx(1, "%s does not build on %s:\n%s", path, run.runtime, log);
     }
     free(source);
@@ -103,14 +103,14 @@ static void enqueue(cl_kernel kernel, const struct launch *launch)
         const union argument *argument = &launch->arguments[i];
         char type = launch->types[i];
         check(type == 'b'   ? clSetKernelArg(kernel, i, sizeof(cl_mem), &run.buffers[argument->integer])
-              : type == 'l' ? clSetKernelArg(kernel, i, argument->integer, NULL)
+              : type == 'l' ? clSetKernelArg(kernel, i, argument->integer, nullptr)
                             : clSetKernelArg(kernel, i, type == 'd' ? sizeof(double) : sizeof(float), argument),
               "setting an argument");
     }
-    const size_t *local = launch->local.size[0] ? launch->local.size : NULL;
-    check(
-        clEnqueueNDRangeKernel(run.queue, kernel, launch->dimensions, NULL, launch->global.size, local, 0, NULL, NULL),
-        "launching");
+    const size_t *local = launch->local.size[0] ? launch->local.size : nullptr;
+    check(clEnqueueNDRangeKernel(run.queue, kernel, launch->dimensions, nullptr, launch->global.size, local, 0, nullptr,
+                                 nullptr),
+          "launching");
 }
 
 static double run_once(void)
@@ -118,8 +118,8 @@ static double run_once(void)
     for (int i = 0; i < run.plan->buffer_count; i++) {
         const struct buffer *buffer = &run.plan->buffers[i];
         if (buffer->is_restored)
-            check(clEnqueueWriteBuffer(run.queue, run.buffers[i], CL_FALSE, 0, buffer->size, buffer->initial, 0, NULL,
-                                       NULL),
+            check(clEnqueueWriteBuffer(run.queue, run.buffers[i], CL_FALSE, 0, buffer->size, buffer->initial, 0,
+                                       nullptr, nullptr),
                   "restoring a buffer");
     }
     check(clFinish(run.queue), "restoring the buffers");
@@ -137,7 +137,7 @@ static void check_results(const char *which_run)
         if (!buffer->is_checked)
             continue;
         void *found = malloc(buffer->size);
-        check(clEnqueueReadBuffer(run.queue, run.buffers[i], CL_TRUE, 0, buffer->size, found, 0, NULL, NULL),
+        check(clEnqueueReadBuffer(run.queue, run.buffers[i], CL_TRUE, 0, buffer->size, found, 0, nullptr, nullptr),
               "reading a result");
         size_t wrong = find_wrong_element(buffer, found);
         if (wrong < buffer->count)
@@ -170,7 +170,7 @@ double measure(const struct plan *plan, const char *vendors, bool on_gpu, double
     double time = NAN;
     run.plan = plan;
     run.runtime = vendors ? vendors : "the first runtime";
-    fflush(NULL);
+    fflush(nullptr);
     pid_t child = pipe(ends) ? -1 : fork();
     if (child < 0)
         err(1, "cannot start a process");

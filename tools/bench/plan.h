@@ -3,8 +3,6 @@
 
 #include "workload.h"
 
-#include <stdbool.h>
-
 enum { MAX_BUFFERS = 16, MAX_ARGUMENTS = 12, MAX_LAUNCHES = 2048 };
 enum element { BYTE, INT, FLOAT, DOUBLE };
 
@@ -40,6 +38,6 @@ const struct plan *make_plan(const struct workload *workload, int size);
 size_t find_wrong_element(const struct buffer *buffer, const void *found);
 double element_value(const struct buffer *buffer, const void *array, size_t index);
 
-/* Runs the plan in a new process on the runtime that `vendors` names, or with NULL on the loader's first. Returns the
+/* Runs the plan in a new process on the runtime that `vendors` names, or with null on the loader's first. Returns the
  * best time in milliseconds, or NAN after saying what went wrong. */
 double measure(const struct plan *plan, const char *vendors, bool on_gpu, double seconds);

@@ -73,11 +73,12 @@ static cl_device_id first_device(void)
     cl_device_id device;
     char version[256], name[256];
     cl_uint units;
-    check(clGetPlatformIDs(1, &platform, NULL), "looking for a platform");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL), "looking for a device");
-    check(clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version, version, NULL), "naming the platform");
-    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL), "naming the device");
-    check(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL), "counting compute units");
+    check(clGetPlatformIDs(1, &platform, nullptr), "looking for a platform");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, nullptr), "looking for a device");
+    check(clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version, version, nullptr), "naming the platform");
+    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, nullptr), "naming the device");
+    check(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr),
+          "counting compute units");
     printf("Platform     %s\nDevice       %s, %u compute units\n", version, name, units);
     return device;
 }
@@ -85,11 +86,11 @@ static cl_device_id first_device(void)
 static cl_kernel build_kernel(cl_context context, cl_device_id device)
 {
     cl_int error;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &error);
     check(error, "creating the program");
-    if (clBuildProgram(program, 1, &device, "", NULL, NULL) != CL_SUCCESS) {
+    if (clBuildProgram(program, 1, &device, "", nullptr, nullptr) != CL_SUCCESS) {
         static char log[1 << 16];
-        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, nullptr);
         errx(1, "the kernel did not build:\n%s", log);
     }
     cl_kernel kernel = clCreateKernel(program, "julia", &error);
@@ -103,11 +104,11 @@ static double draw_on(cl_device_id device)
 {
     cl_int error;
     double started = milliseconds(), fastest = INFINITY;
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
     check(error, "creating a context");
-    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
+    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, nullptr, &error);
     check(error, "creating a queue");
-    cl_mem pixels = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof drawn, NULL, &error);
+    cl_mem pixels = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof drawn, nullptr, &error);
     check(error, "creating the picture");
     cl_mem colours = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof palette, palette, &error);
     check(error, "creating the palette");
@@ -120,14 +121,16 @@ static double draw_on(cl_device_id device)
 
     for (int frame = 0; frame < 3 || milliseconds() < started + 1000; frame++) {
         double before = milliseconds();
-        check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){WIDTH, HEIGHT}, NULL, 0, NULL, NULL),
-              "launching");
+        check(
+            clEnqueueNDRangeKernel(queue, kernel, 2, nullptr, (size_t[]){WIDTH, HEIGHT}, nullptr, 0, nullptr, nullptr),
+            "launching");
         check(clFinish(queue), "running the kernel");
         fastest = fmin(fastest, milliseconds() - before);
         if (frame == 0)
             printf("First frame  %.1f ms, with building the kernel\n", milliseconds() - started);
     }
-    check(clEnqueueReadBuffer(queue, pixels, CL_TRUE, 0, sizeof drawn, drawn, 0, NULL, NULL), "reading the picture");
+    check(clEnqueueReadBuffer(queue, pixels, CL_TRUE, 0, sizeof drawn, drawn, 0, nullptr, nullptr),
+          "reading the picture");
     clReleaseKernel(kernel);
     clReleaseMemObject(colours);
     clReleaseMemObject(pixels);
@@ -159,7 +162,7 @@ int main(int argc, char **argv)
                        .height = HEIGHT,
                        .format = PNG_FORMAT_RGBA,
                        .flags = PNG_IMAGE_FLAG_FAST};
-    if (!png_image_write_to_file(&image, argv[1], 0, drawn, 0, NULL))
+    if (!png_image_write_to_file(&image, argv[1], 0, drawn, 0, nullptr))
         errx(1, "cannot write %s: %s", argv[1], image.message);
     printf("Picture      %s\n", argv[1]);
 }

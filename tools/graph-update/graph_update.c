@@ -14,12 +14,11 @@ enum {
     KERNEL_HANDLE = 0x10,
 };
 
-__attribute__((visibility("default"))) int urDeviceGetInfo(void *device, int name, size_t size, void *value,
-                                                           size_t *written)
+[[gnu::visibility("default")]] int urDeviceGetInfo(void *device, int name, size_t size, void *value, size_t *written)
 {
     /* By name, since a program may have opened SYCL's libraries outside the global scope. */
     void *loader = dlopen("libur_loader.so.0", RTLD_LAZY | RTLD_NOLOAD);
-    __typeof__(urDeviceGetInfo) *ask = dlsym(loader ? loader : RTLD_NEXT, "urDeviceGetInfo");
+    typeof(urDeviceGetInfo) *ask = dlsym(loader ? loader : RTLD_NEXT, "urDeviceGetInfo");
     int result = ask(device, name, size, value, written);
     if (loader)
         dlclose(loader);

@@ -84,7 +84,7 @@ static double seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* NULL if the device lacks the type or the function. */
+/* Null if the device lacks the type or the function. */
 static cl_program build(const char *type, const char *expression)
 {
     const char *parts[] = {
@@ -100,12 +100,12 @@ static cl_program build(const char *type, const char *expression)
         "    out[get_global_id(0)] = ",
         expression, ";\n}\n"};
     cl_int status;
-    cl_program program = clCreateProgramWithSource(context, sizeof parts / sizeof *parts, parts, NULL, &status);
+    cl_program program = clCreateProgramWithSource(context, sizeof parts / sizeof *parts, parts, nullptr, &status);
     check(status, "clCreateProgramWithSource");
-    if (clBuildProgram(program, 1, &device, "-cl-std=CL3.0 -w", NULL, NULL) == CL_SUCCESS)
+    if (clBuildProgram(program, 1, &device, "-cl-std=CL3.0 -w", nullptr, nullptr) == CL_SUCCESS)
         return program;
     CHECK(clReleaseProgram(program));
-    return NULL;
+    return nullptr;
 }
 
 /* Returns the shortest time of the launches that fit in `duration`, and makes at least one. */
@@ -119,7 +119,7 @@ static double run(cl_program program, const char *name, double duration)
     double best = 0, end = 0;
     do {
         double start = seconds();
-        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, NULL));
+        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){ITEMS}, nullptr, 0, nullptr, nullptr));
         CHECK(clFinish(queue));
         double taken = seconds() - start;
         if (end == 0)
@@ -135,14 +135,14 @@ int main(int argc, char **argv)
 {
     cl_platform_id platform;
     cl_int status;
-    CHECK(clGetPlatformIDs(1, &platform, NULL));
-    CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
+    CHECK(clGetPlatformIDs(1, &platform, nullptr));
+    CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+    context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
     check(status, "clCreateContext");
-    queue = clCreateCommandQueueWithProperties(context, device, NULL, &status);
+    queue = clCreateCommandQueueWithProperties(context, device, nullptr, &status);
     check(status, "clCreateCommandQueueWithProperties");
     for (int i = 0; i < 3; i++) {
-        buffers[i] = clCreateBuffer(context, 0, (size_t)ITEMS * LARGEST_TYPE, NULL, &status);
+        buffers[i] = clCreateBuffer(context, 0, (size_t)ITEMS * LARGEST_TYPE, nullptr, &status);
         check(status, "clCreateBuffer");
     }
 

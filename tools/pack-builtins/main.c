@@ -12,7 +12,6 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include <err.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,7 +90,7 @@ static unsigned attribute_kind(const char *name)
 static void run_passes(LLVMModuleRef module, const char *pipeline)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(module, pipeline, NULL, options);
+    LLVMErrorRef error = LLVMRunPasses(module, pipeline, nullptr, options);
     if (error)
         errx(EXIT_FAILURE, "%s", LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
@@ -218,7 +217,7 @@ static void add_archive(struct writer *writer, const char *path)
 
 int main(int argc, char **argv)
 {
-    struct writer writer = {0};
+    struct writer writer = {};
     if (argc == 5 && strcmp(argv[1], "cut") == 0) {
         cut_file(&writer, argv[2], argv[3]);
         write_archive(&writer, argv[4]);

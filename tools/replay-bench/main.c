@@ -11,7 +11,7 @@ static cl_platform_id platform;
 static cl_command_queue queue;
 static cl_kernel kernel;
 static cl_command_buffer_khr commands;
-static __typeof__(&clEnqueueCommandBufferKHR) enqueue_command_buffer;
+static typeof(&clEnqueueCommandBufferKHR) enqueue_command_buffer;
 static const size_t items = ITEMS;
 
 static void check(cl_int status, const char *what)
@@ -23,7 +23,7 @@ static void check(cl_int status, const char *what)
 }
 
 #define CHECK(call) check(call, #call)
-#define EXTENSION(name) ((__typeof__(&name))look_up(#name))
+#define EXTENSION(name) ((typeof(&name))look_up(#name))
 
 static void *look_up(const char *name)
 {
@@ -35,12 +35,12 @@ static void *look_up(const char *name)
 static void enqueue(void)
 {
     for (int i = 0; i < LAUNCHES; i++)
-        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
+        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr));
 }
 
 static void replay(void)
 {
-    CHECK(enqueue_command_buffer(0, NULL, commands, 0, NULL, NULL));
+    CHECK(enqueue_command_buffer(0, nullptr, commands, 0, nullptr, nullptr));
 }
 
 static double microseconds(void)
@@ -73,26 +73,26 @@ static cl_mem set_up(void)
     const char *source = "kernel void bump(global int *p) { p[get_global_id(0)] += 1; }";
     cl_device_id device;
     cl_int error;
-    CHECK(clGetPlatformIDs(1, &platform, NULL));
-    CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    CHECK(clGetPlatformIDs(1, &platform, nullptr));
+    CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
     check(error, "clCreateContext");
-    queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
+    queue = clCreateCommandQueueWithProperties(context, device, nullptr, &error);
     check(error, "clCreateCommandQueueWithProperties");
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    CHECK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
-    kernel = clCreateKernel(program, "bump", NULL);
-    cl_mem counts = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, ITEMS * sizeof(int), (int[ITEMS]){0}, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
+    CHECK(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+    kernel = clCreateKernel(program, "bump", nullptr);
+    cl_mem counts = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, ITEMS * sizeof(int), (int[ITEMS]){}, nullptr);
     CHECK(clSetKernelArg(kernel, 0, sizeof counts, &counts));
     return counts;
 }
 
 static void record(void)
 {
-    commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+    commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
     for (int i = 0; i < LAUNCHES; i++)
-        CHECK(EXTENSION(clCommandNDRangeKernelKHR)(commands, NULL, NULL, kernel, 1, NULL, &items, NULL, 0, NULL, NULL,
-                                                   NULL));
+        CHECK(EXTENSION(clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel, 1, nullptr, &items, nullptr, 0,
+                                                   nullptr, nullptr, nullptr));
     CHECK(EXTENSION(clFinalizeCommandBufferKHR)(commands));
     enqueue_command_buffer = EXTENSION(clEnqueueCommandBufferKHR);
 }
@@ -104,7 +104,7 @@ int main(void)
     double enqueued = median_time(enqueue), replayed = median_time(replay);
 
     int found[ITEMS];
-    CHECK(clEnqueueReadBuffer(queue, counts, CL_TRUE, 0, sizeof found, found, 0, NULL, NULL));
+    CHECK(clEnqueueReadBuffer(queue, counts, CL_TRUE, 0, sizeof found, found, 0, nullptr, nullptr));
     for (int i = 0; i < ITEMS; i++)
         check(found[i] == 2 * ROUNDS * LAUNCHES ? CL_SUCCESS : CL_INVALID_VALUE, "counting the launches");
     printf("%d launches of %d work-items, median of %d\n", LAUNCHES, ITEMS, ROUNDS);

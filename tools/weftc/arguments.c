@@ -52,19 +52,19 @@ static const char usage[] =
     "\n"
     "The exit status is 0 for success, 1 if the build fails, and 2 for a mistake in the command line.\n";
 
-static const char *const output_names[] = {"", "binary", "info", "portable", "ir", "asm", "so", "none", NULL};
-static const char *const effort_names[] = {"quick", "full", "scalar", NULL};
+static const char *const output_names[] = {"", "binary", "info", "portable", "ir", "asm", "so", "none", nullptr};
+static const char *const effort_names[] = {"quick", "full", "scalar", nullptr};
 /* In the order of their bits. */
 static const char *const assumption_names[] = {"zero-offset",    "small-range",     "small-buffers", "disjoint-buffers",
-                                               "uniform-groups", "aligned-buffers", "all",           NULL};
-static const char *const check_names[] = {"bounds", "races", "all", NULL};
+                                               "uniform-groups", "aligned-buffers", "all",           nullptr};
+static const char *const check_names[] = {"bounds", "races", "all", nullptr};
 
 struct cursor {
     char **word, **end;
     const char *option, *value;
 };
 
-__attribute__((format(printf, 1, 2), noreturn)) static void refuse(const char *format, ...)
+[[gnu::format(printf, 1, 2), noreturn]] static void refuse(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -95,7 +95,7 @@ static unsigned choose(const struct cursor *cursor, const char *text, size_t len
     for (unsigned i = 0; names[i]; i++)
         if (length && strlen(names[i]) == length && strncmp(text, names[i], length) == 0)
             return i;
-    struct weft_bytes values = {0};
+    struct weft_bytes values = {};
     for (unsigned i = 0; names[i]; i++)
         weft_bytes_printf(&values, "%s%s", values.size ? ", " : "", names[i]);
     refuse("'%.*s' is not a value of %s, which takes: %s", (int)length, text, cursor->option, weft_bytes_text(&values));
@@ -134,7 +134,7 @@ static void parse_sizes(const struct cursor *cursor, uint32_t sizes[3])
 
 static void parse_known_word(const struct cursor *cursor, struct weft_variant_spec *spec)
 {
-    char *middle, *end = NULL;
+    char *middle, *end = nullptr;
     struct weft_known_word word = {.offset = strtoul(cursor->value, &middle, 0)};
     if (*middle == '=')
         word.value = strtoll(middle + 1, &end, 0);
@@ -240,8 +240,8 @@ static void complete(struct weftc_arguments *arguments)
 {
     if (!arguments->file_count)
         refuse("no input file");
-    struct weft_options options = {0};
-    struct weft_bytes log = {0};
+    struct weft_options options = {};
+    struct weft_bytes log = {};
     if (weft_parse_options(weft_bytes_text(&arguments->build_options), false, &options, &log) != WEFT_DONE)
         refuse("%.*s", (int)strcspn(weft_bytes_text(&log), "\n"), weft_bytes_text(&log));
     weft_bytes_free(&options.clang_arguments);
@@ -261,7 +261,7 @@ static void complete(struct weftc_arguments *arguments)
     if ((arguments->spec.assumptions & WEFT_ANY_CHECK || arguments->wants_remarks) &&
         weft_is_gpu_target(arguments->target))
         refuse("%s is only for CPU targets", arguments->wants_remarks ? "--remarks" : "--check");
-    arguments->verifies |= arguments->passes != NULL;
+    arguments->verifies |= arguments->passes != nullptr;
 }
 
 void weftc_parse_arguments(int count, char **words, struct weftc_arguments *arguments)

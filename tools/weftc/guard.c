@@ -36,8 +36,8 @@ unsigned long weftc_resident_mib(void)
     int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
     bool was_read = file >= 0 && read(file, text, sizeof text - 1) > 0;
     close(file);
-    const char *second = was_read ? strchr(text, ' ') : NULL;
-    return second ? strtoul(second, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
+    const char *second = was_read ? strchr(text, ' ') : nullptr;
+    return second ? strtoul(second, nullptr, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
 }
 
 static void report_crash(int signal, siginfo_t *details, void *context)
@@ -60,11 +60,11 @@ static void *run_task(void *argument)
 {
     static char signal_stack[1 << 16];
     stack_top = __builtin_frame_address(0);
-    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, nullptr);
     const struct sigaction action = {.sa_sigaction = report_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        sigaction(signals[i], &action, NULL);
+        sigaction(signals[i], &action, nullptr);
     LLVMInstallFatalErrorHandler(report_fatal_error);
 
     const struct task *task = argument;

@@ -1,16 +1,14 @@
 /* Whatever the input, weftc ends with a message: after a crash, past its limits, or when its client has gone. */
 #pragma once
 
-#include <stdbool.h>
-
 /* For one build. */
 struct weftc_limits {
     unsigned seconds, mib;
 };
 
 /* Runs `work` on a large stack, and exits with its result. `client` is a socket, or -1. */
-__attribute__((noreturn)) void weftc_run_guarded(int (*work)(void *argument), void *argument, int client,
-                                                 struct weftc_limits limits);
+[[noreturn]] void weftc_run_guarded(int (*work)(void *argument), void *argument, int client,
+                                    struct weftc_limits limits);
 
 /* Marks the start and end of one build, to which the limits apply. */
 void weftc_set_busy(bool is_busy);

@@ -11,7 +11,7 @@
 
 static int shrink_and_show_cache(uint64_t limit)
 {
-    struct weft_bytes path = {0};
+    struct weft_bytes path = {};
     const char *fault = weft_cache_locate(&path);
     if (fault) {
         fprintf(stderr, "weftc: the cache '%s' is not used: %s\n", weft_bytes_text(&path), fault);

@@ -39,7 +39,7 @@ static bool read_input(struct job *job, const char *path, struct weft_input *inp
 {
     bool is_standard_input = strcmp(path, "-") == 0;
     int file = is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    struct weft_bytes contents = {0};
+    struct weft_bytes contents = {};
     if (file < 0 || !weft_bytes_read_file(&contents, file, (size_t)WEFT_MAX_SOURCE_MIB << 20))
         return errno == EFBIG
                    ? weft_unit_error(&job->unit, "'%s' is larger than the limit of %d MiB", path, WEFT_MAX_SOURCE_MIB)
@@ -61,7 +61,7 @@ static bool read_textual_ir(struct weft_unit *unit, const struct weft_input *inp
 {
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRange(input->data.data, input->data.size, input->name, true);
-    char *error = NULL;
+    char *error = nullptr;
     if (LLVMParseIRInContext2(unit->context, buffer, &unit->module, &error))
         weft_bytes_printf(&unit->log, "%s", error);
     LLVMDisposeMessage(error);
@@ -73,7 +73,7 @@ static bool build(struct job *job)
 {
     const struct weftc_arguments *arguments = job->arguments;
     struct weft_input *inputs = weft_allocate(arguments->file_count, sizeof *inputs);
-    const char *folder = getcwd(NULL, 0);
+    const char *folder = getcwd(nullptr, 0);
     job->request = (struct weft_request){
         .product = arguments->module_kind,
         .wants_remarks = arguments->wants_remarks,
@@ -94,7 +94,7 @@ static bool build(struct job *job)
         return read_textual_ir(&job->unit, inputs);
     if (arguments->output != WEFTC_IR && arguments->output != WEFTC_PORTABLE_IR && !arguments->prints_after_all)
         LLVMContextSetDiscardValueNames(job->unit.context, true);
-    struct weft_influences influences = {0};
+    struct weft_influences influences = {};
     return weft_build_module(&job->unit, &job->request, &influences) &&
            (!arguments->verifies || weft_unit_verify(&job->unit, "the front end"));
 }
@@ -130,11 +130,11 @@ static bool gather_ptx(struct job *job, bool is_last)
     struct weft_unit *unit = &job->unit;
     if (job->earlier_kernels && LLVMLinkModules2(unit->module, job->earlier_kernels))
         return false;
-    job->earlier_kernels = is_last ? NULL : LLVMCloneModule(unit->module);
+    job->earlier_kernels = is_last ? nullptr : LLVMCloneModule(unit->module);
     return !is_last || weft_generate_code(unit, LLVMAssemblyFile, &job->output);
 }
 
-/* `kernel` is NULL for passes that need none. */
+/* `kernel` is null for passes that need none. */
 static bool compile_kernel(struct job *job, const struct weft_kernel_info *kernel, bool keeps_program)
 {
     struct weft_unit *unit = &job->unit;
@@ -157,7 +157,7 @@ static bool compile_kernel(struct job *job, const struct weft_kernel_info *kerne
         unit->module = program;
     }
     LLVMDisposeTargetMachine(unit->machine);
-    unit->machine = NULL;
+    unit->machine = nullptr;
     return succeeded;
 }
 
@@ -178,7 +178,7 @@ static bool compile_kernels(struct job *job)
     /* Hand-written IR lacks the metadata that marks a kernel as the application's. */
     uint32_t count = program->kernel_count ? program->kernel_count : program->internal_kernel_count;
     if (arguments->passes && !count)
-        return compile_kernel(job, NULL, false);
+        return compile_kernel(job, nullptr, false);
     if (arguments->output == WEFTC_SHARED_OBJECT && count != 1)
         return weft_unit_error(&job->unit, "a shared object holds one kernel: name it with --kernel");
     bool succeeded = true;
@@ -237,8 +237,8 @@ static bool check_target(struct weft_unit *unit, const char *target)
         return false;
     LLVMDisposeModule(unit->module);
     LLVMDisposeTargetMachine(unit->machine);
-    unit->module = NULL;
-    unit->machine = NULL;
+    unit->module = nullptr;
+    unit->machine = nullptr;
     unit->for_gpu = false;
     return true;
 }

@@ -13,11 +13,11 @@ enum { IDLE_MILLISECONDS = 5000, KEPT_MIB = 512 };
 
 static bool answer(const struct weft_request *request)
 {
-    struct weft_unit unit = {0};
+    struct weft_unit unit = {};
     weft_unit_create(&unit);
     LLVMContextSetDiscardValueNames(unit.context, true);
-    struct weft_influences influences = {0};
-    struct weft_bytes product = {0}, message = {0};
+    struct weft_influences influences = {};
+    struct weft_bytes product = {}, message = {};
     weftc_set_busy(true);
     bool succeeded = weft_make_product(&unit, request, &influences, &product);
     weftc_set_busy(false);
@@ -51,7 +51,7 @@ int weftc_serve(void)
 {
     offer_to_die_first();
     for (bool goes_on = true; goes_on; goes_on = goes_on && weftc_resident_mib() < KEPT_MIB) {
-        struct weft_bytes message = {0};
+        struct weft_bytes message = {};
         struct weft_request request;
         if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, IDLE_MILLISECONDS) <= 0 ||
             !weft_receive_message(STDIN_FILENO, &message))

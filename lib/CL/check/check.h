@@ -18,7 +18,7 @@ uint32_t weft_wanted_checks(const struct weft_device *device);
 /* Of a kernel's struct weft_launch_checks, or 0 if it is not checked. */
 size_t weft_checks_size(const struct weft_device *device, const struct weft_kernel_info *kernel);
 
-/* Makes the work a checked one, while its local arguments still hold their sizes. `context` is NULL for work that a
+/* Makes the work a checked one, while its local arguments still hold their sizes. `context` is null for work that a
  * kernel enqueues, whose launch must hold its parent's checks. */
 void weft_begin_checks(void *room, struct weft_kernel_work *work, cl_context context);
 

@@ -15,7 +15,7 @@ static uint32_t wanted;
 
 static void read_setting(void)
 {
-    static const char *const words[] = {"bounds", "races", "all", NULL};
+    static const char *const words[] = {"bounds", "races", "all", nullptr};
     static const uint32_t checks[] = {WEFT_CHECK_BOUNDS, WEFT_CHECK_RACES, WEFT_ANY_CHECK};
     unsigned chosen = weft_setting_words(WEFT_SETTING_CHECK, words);
     for (unsigned i = 0; words[i]; i++)
@@ -45,10 +45,10 @@ static uint64_t word_at(const struct weft_kernel_work *work, size_t offset)
 static struct weft_extent find_allocation(const struct weft_launch_checks *checks, uint64_t address)
 {
     const char *pointer = (const char *)(uintptr_t)address;
-    char *start = NULL;
+    char *start = nullptr;
     size_t size = weft_allocation_extent(pointer, (const char **)&start);
     struct weft_memory *memory = checks->work->instance->device->memory;
-    cl_mem mem = size ? NULL : weft_find_addressed_buffer(checks->context, memory, pointer);
+    cl_mem mem = size ? nullptr : weft_find_addressed_buffer(checks->context, memory, pointer);
     if (mem && weft_mem_address(mem, memory, &start) == CL_SUCCESS)
         size = mem->size;
     weft_release(mem);
@@ -91,7 +91,7 @@ struct weft_extent weft_find_extent(const struct weft_launch_checks *checks, uin
 {
     const struct weft_launch_checks *first = checks->first;
     const struct weft_kernel_info *info = first->work->info;
-    struct weft_extent found = {0};
+    struct weft_extent found = {};
     for (uint32_t i = 0; i < info->argument_count; i++) {
         const struct weft_argument_info *argument = &info->arguments[i];
         const uint64_t *extent = first->extents[argument->offset / 8];

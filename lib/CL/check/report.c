@@ -23,7 +23,7 @@ static int compare_texts(const void *a, const void *b)
 static bool is_first_time(struct weft_instance *instance, struct weft_bytes *key)
 {
     weft_lock(&lock);
-    char **kept = key->failed ? NULL : (char **)tsearch(key->data, &instance->reported_sites, compare_texts);
+    char **kept = key->failed ? nullptr : (char **)tsearch(key->data, &instance->reported_sites, compare_texts);
     bool was_added = kept && *kept == key->data;
     weft_unlock(&lock);
     if (!was_added)
@@ -55,7 +55,7 @@ static void send(cl_context context, struct weft_bytes *text)
 {
     weft_log_line("%s", weft_bytes_text(text));
     struct notification *notification =
-        context->notify && weft_deferred_prepare() ? malloc(sizeof *notification + text->size + 1) : NULL;
+        context->notify && weft_deferred_prepare() ? malloc(sizeof *notification + text->size + 1) : nullptr;
     if (notification) {
         *notification = (struct notification){{.run = notify}, weft_retain(context)};
         memcpy(notification->text, weft_bytes_text(text), text->size + 1);
@@ -74,8 +74,8 @@ static void put_location(struct weft_bytes *text, const struct weft_site *site)
 static char *read_line(const struct weft_site *site)
 {
     struct stat status;
-    FILE *file = !stat(site->file, &status) && S_ISREG(status.st_mode) ? fopen(site->file, "re") : NULL;
-    char *line = NULL;
+    FILE *file = !stat(site->file, &status) && S_ISREG(status.st_mode) ? fopen(site->file, "re") : nullptr;
+    char *line = nullptr;
     uint32_t number = 0;
     for (size_t capacity = 0; file && number < site->line && getline(&line, &capacity, file) >= 0;)
         number++;
@@ -84,13 +84,13 @@ static char *read_line(const struct weft_site *site)
     if (number == site->line)
         return line;
     free(line);
-    return NULL;
+    return nullptr;
 }
 
 static void put_source(struct weft_bytes *text, const struct weft_site *site)
 {
     enum { LONGEST = 200 };
-    char *read = site->file && !site->text ? read_line(site) : NULL;
+    char *read = site->file && !site->text ? read_line(site) : nullptr;
     const char *line = site->text ? site->text : read;
     if (!line)
         return;
@@ -211,7 +211,7 @@ static void put_key(struct weft_bytes *key, const struct weft_site *site)
 void weft_report_fault(const struct weft_launch_checks *checks, const struct weft_fault *fault)
 {
     const struct weft_site *site = fault->access.site;
-    struct weft_bytes key = {0}, text = {0};
+    struct weft_bytes key = {}, text = {};
     put_key(&key, site);
     weft_bytes_printf(&key, "%s ", checks->work->info->name);
     put_name(&key, checks, fault->access.name);
@@ -252,7 +252,7 @@ void weft_report_race(const struct weft_launch_checks *checks, const struct weft
                       const struct weft_race *race, struct weft_rival rival)
 {
     const struct weft_site *site = race->access.site, *other = rival.site;
-    struct weft_bytes key = {0}, text = {0};
+    struct weft_bytes key = {}, text = {};
     put_key(&key, comes_before(site, other) ? site : other);
     put_key(&key, comes_before(site, other) ? other : site);
     weft_bytes_printf(&key, "race %s", checks->work->info->name);

@@ -24,7 +24,7 @@ static bool run_box(weft_cpu_entry *entry, const void *arguments, const struct w
     struct box_run run = {.launch = launch, .checks = (const struct weft_launch_checks *)launch->checks};
     current = &run;
     bool has_ended = weft_run_entry(entry, arguments, launch, box, scratch);
-    current = NULL;
+    current = nullptr;
     weft_shadow_free(&run.shadow);
     *faulted = run.faults;
     if (run.shadow.lacked_memory)

@@ -10,7 +10,7 @@ enum { LINE_SIZE = 64, WORD_SHIFT = 2, FIRST_CAPACITY = 256 };
 typedef uint64_t mark;
 enum { ATOMIC = 1 << WEFT_STAMP_ITEM_BITS, ITEM = ATOMIC - 1, TIME_SHIFT = WEFT_STAMP_ITEM_BITS + 1, SITE_SHIFT = 32 };
 enum { LATEST_TIME = (1 << (SITE_SHIFT - TIME_SHIFT)) - 1 };
-_Static_assert(WEFT_MAX_GROUP_SIZE - ITEM <= 0, "a mark has room for any work-item");
+static_assert(WEFT_MAX_GROUP_SIZE - ITEM <= 0, "a mark has room for any work-item");
 
 /* Two readers are enough: a write by one of them conflicts with the other. */
 struct weft_shadow_cell {
@@ -83,12 +83,12 @@ static void split_into_bytes(struct weft_shadow *shadow, struct weft_shadow_line
     shadow->cell_count += LINE_SIZE;
 }
 
-__attribute__((noinline)) static struct weft_shadow_line *prepare_line(struct weft_shadow *shadow, uint64_t number,
-                                                                       unsigned shift)
+[[gnu::noinline]] static struct weft_shadow_line *prepare_line(struct weft_shadow *shadow, uint64_t number,
+                                                               unsigned shift)
 {
     if (!make_room(shadow)) {
         shadow->lacked_memory = true;
-        return NULL;
+        return nullptr;
     }
     struct weft_shadow_line *line = probe(shadow, number);
     if (line->period == shadow->period) {
@@ -104,7 +104,7 @@ __attribute__((noinline)) static struct weft_shadow_line *prepare_line(struct we
 /* `shift` is that of the largest cells that will do. */
 static inline struct weft_shadow_line *find_line(struct weft_shadow *shadow, uint64_t number, unsigned shift)
 {
-    struct weft_shadow_line *line = shadow->lines ? probe(shadow, number) : NULL;
+    struct weft_shadow_line *line = shadow->lines ? probe(shadow, number) : nullptr;
     return line && line->period == shadow->period && line->shift <= shift ? line : prepare_line(shadow, number, shift);
 }
 
@@ -118,7 +118,7 @@ static void forget_accesses(struct weft_shadow *shadow)
 }
 
 /* Any release and a later acquire count, whichever words they used. That can hide a race, but invents none. */
-__attribute__((noinline)) static bool is_ordered(const struct weft_shadow *shadow, mark earlier, mark later)
+[[gnu::noinline]] static bool is_ordered(const struct weft_shadow *shadow, mark earlier, mark later)
 {
     unsigned first = (earlier & ITEM) - 1, second = (later & ITEM) - 1, time = earlier >> TIME_SHIFT & LATEST_TIME;
     const struct weft_shadow_item *items = shadow->items;
@@ -174,8 +174,8 @@ static inline mark note_cell(struct weft_shadow *shadow, struct weft_shadow_line
     return 0;
 }
 
-__attribute__((noinline)) static mark note_range(struct weft_shadow *shadow, uint32_t kind, uint64_t address,
-                                                 uint64_t length, uint64_t value, mark access)
+[[gnu::noinline]] static mark note_range(struct weft_shadow *shadow, uint32_t kind, uint64_t address, uint64_t length,
+                                         uint64_t value, mark access)
 {
     if (kind & WEFT_SITE_COPIES)
         value = weft_digest_of((struct weft_span){(const char *)(uintptr_t)value, length}).low;

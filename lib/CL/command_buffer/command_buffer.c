@@ -60,7 +60,7 @@ static void destroy_buffer(void *object)
 cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint queue_count, const cl_command_queue *queues,
                                                const cl_command_buffer_properties_khr *properties, cl_int *error)
 {
-    cl_int err = weft_check_queue_list(NULL, queue_count, queues);
+    cl_int err = weft_check_queue_list(nullptr, queue_count, queues);
     if (err == CL_SUCCESS)
         err = check_buffer_properties(properties, queue_count, queues);
     if (err != CL_SUCCESS)
@@ -68,7 +68,7 @@ cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint queue_count, const cl_com
     cl_command_buffer_khr buffer = weft_object_create(sizeof *buffer, WEFT_COMMAND_BUFFER, destroy_buffer);
     if (!buffer)
         return weft_null_with(error, weft_no_memory());
-    pthread_mutex_init(&buffer->lock, NULL);
+    pthread_mutex_init(&buffer->lock, nullptr);
     buffer->context = weft_retain(queues[0]->context);
     buffer->is_mutable = weft_property(properties, CL_COMMAND_BUFFER_FLAGS_KHR, 0) & CL_COMMAND_BUFFER_MUTABLE_KHR;
     if (!(buffer->queues = calloc(queue_count, sizeof *queues)))

@@ -29,7 +29,7 @@ struct _cl_mutable_command_khr {
     cl_uint queue_index;
     cl_sync_point_khr sync_point, *waits;
     cl_uint wait_count;
-    struct weft_command *command; /* NULL for a barrier, and for a launch that still lacks arguments. */
+    struct weft_command *command; /* Null for a barrier, and for a launch that still lacks arguments. */
     union {
         struct weft_move move; /* Kept for remapping. The command holds its memory objects. */
         struct {
@@ -57,7 +57,7 @@ struct _cl_command_buffer_khr {
     cl_mutable_command_khr *nodes;
     size_t count, capacity;
     size_t incomplete;      /* Launches that lack arguments. */
-    struct weft_plan *plan; /* NULL after an update, until the next replay. */
+    struct weft_plan *plan; /* Null after an update, until the next replay. */
 };
 
 /* The parameters that begin and end every recording function. */
@@ -91,10 +91,10 @@ static inline cl_command_queue weft_node_queue(cl_mutable_command_khr node)
 static inline struct weft_range weft_dispatch_range(const struct weft_dispatch *dispatch)
 {
     return (struct weft_range){dispatch->dimensions, dispatch->offset, dispatch->global_size,
-                               dispatch->has_local_size ? dispatch->local_size : NULL};
+                               dispatch->has_local_size ? dispatch->local_size : nullptr};
 }
 
 void weft_dispatch_release(struct weft_dispatch *dispatch);
 
-/* That the list is of valid host queues of one context, which is `context` unless that is NULL. */
+/* That the list is of valid host queues of one context, which is `context` unless that is null. */
 cl_int weft_check_queue_list(cl_context context, cl_uint count, const cl_command_queue *queues);

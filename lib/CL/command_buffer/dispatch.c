@@ -33,7 +33,7 @@ static void set_range(struct weft_dispatch *dispatch, const size_t *offset, cons
         memcpy(dispatch->global_size, global_size, bytes);
     if (local_size)
         memcpy(dispatch->local_size, local_size, bytes);
-    dispatch->has_local_size |= local_size != NULL;
+    dispatch->has_local_size |= local_size != nullptr;
 }
 
 static bool has_all_arguments(cl_kernel kernel)
@@ -44,7 +44,7 @@ static bool has_all_arguments(cl_kernel kernel)
     return true;
 }
 
-/* Leaves the command NULL while updates can still supply missing arguments. */
+/* Leaves the command null while updates can still supply missing arguments. */
 static cl_int build(cl_mutable_command_khr node, struct weft_dispatch *dispatch, struct weft_command **command)
 {
     hold_arguments(dispatch);
@@ -210,7 +210,7 @@ static cl_int update_nodes(cl_command_buffer_khr buffer, cl_uint count, const cl
     for (cl_uint i = 0; i < count; i++) {
         if (!updates[i].node)
             continue;
-        updates[i].node->launch.update = NULL;
+        updates[i].node->launch.update = nullptr;
         if (err == CL_SUCCESS)
             commit(&updates[i]);
     }
@@ -232,12 +232,12 @@ cl_int clUpdateMutableCommandsKHR(cl_command_buffer_khr buffer, cl_uint count,
     if (!updates)
         return weft_no_memory();
 
-    struct weft_plan *outdated = NULL;
+    struct weft_plan *outdated = nullptr;
     pthread_mutex_lock(&buffer->lock);
     cl_int err = update_nodes(buffer, count, types, configs, updates);
     if (err == CL_SUCCESS) {
         outdated = buffer->plan;
-        buffer->plan = NULL;
+        buffer->plan = nullptr;
     }
     pthread_mutex_unlock(&buffer->lock);
 

@@ -34,7 +34,7 @@ static cl_int check_recording(cl_command_buffer_khr buffer)
 
 cl_int weft_begin_node(const struct weft_recording *recording, cl_command_type type, cl_mutable_command_khr *begun)
 {
-    *begun = NULL;
+    *begun = nullptr;
     cl_command_buffer_khr buffer = recording->buffer;
     if (!weft_is(buffer, WEFT_COMMAND_BUFFER))
         return weft_invalid(WEFT_COMMAND_BUFFER);

@@ -52,7 +52,7 @@ static cl_uint lane_of(cl_mutable_command_khr node)
 
 static void need(struct planner *planner, size_t stage)
 {
-    struct lane *lane = stage ? &planner->lanes[planner->plan->stages[stage - 1].lane] : NULL;
+    struct lane *lane = stage ? &planner->lanes[planner->plan->stages[stage - 1].lane] : nullptr;
     if (lane && stage > lane->needed)
         lane->needed = stage;
 }

@@ -24,5 +24,5 @@ struct weft_plan {
 /* The caller holds the buffer's lock, and every launch has its arguments. */
 cl_int weft_make_plan(cl_command_buffer_khr buffer, struct weft_plan **plan);
 
-/* Accepts NULL. */
+/* Accepts null. */
 void weft_plan_release(struct weft_plan *plan);

@@ -89,13 +89,13 @@ cl_int clCommandSVMMemFillKHR(KHR_PARAMETERS, void *to, const void *pattern, siz
 
 cl_int clCommandSVMMemcpyPOCL(POCL_PARAMETERS, void *to, const void *from, size_t size, SYNC_PARAMETERS)
 {
-    RECORD(NULL, weft_describe_pointer_copy(&move, CL_COMMAND_SVM_MEMCPY, to, from, size));
+    RECORD(nullptr, weft_describe_pointer_copy(&move, CL_COMMAND_SVM_MEMCPY, to, from, size));
 }
 
 cl_int clCommandSVMMemfillPOCL(POCL_PARAMETERS, void *to, size_t size, const void *pattern, size_t pattern_size,
                                SYNC_PARAMETERS)
 {
-    RECORD(NULL, weft_describe_pointer_fill(&move, CL_COMMAND_SVM_MEMFILL, to, pattern, pattern_size, size));
+    RECORD(nullptr, weft_describe_pointer_fill(&move, CL_COMMAND_SVM_MEMFILL, to, pattern, pattern_size, size));
 }
 
 cl_int clCommandSVMMemcpyRectPOCL(POCL_PARAMETERS, void *to, const void *from, const size_t *to_origin,
@@ -105,7 +105,7 @@ cl_int clCommandSVMMemcpyRectPOCL(POCL_PARAMETERS, void *to, const void *from, c
 {
     struct weft_rectangle in_to = {to_origin, to_row_pitch, to_slice_pitch};
     struct weft_rectangle in_from = {from_origin, from_row_pitch, from_slice_pitch};
-    RECORD(NULL, weft_describe_pointer_rectangle_copy(&move, to, in_to, from, in_from, region));
+    RECORD(nullptr, weft_describe_pointer_rectangle_copy(&move, to, in_to, from, in_from, region));
 }
 
 cl_int clCommandSVMMemfillRectPOCL(POCL_PARAMETERS, void *to, const size_t *origin, const size_t *region,
@@ -113,12 +113,12 @@ cl_int clCommandSVMMemfillRectPOCL(POCL_PARAMETERS, void *to, const size_t *orig
                                    SYNC_PARAMETERS)
 {
     struct weft_rectangle in_to = {origin, row_pitch, slice_pitch};
-    RECORD(NULL, weft_describe_pointer_rectangle_fill(&move, to, in_to, region, pattern, pattern_size));
+    RECORD(nullptr, weft_describe_pointer_rectangle_fill(&move, to, in_to, region, pattern, pattern_size));
 }
 
 cl_int clCommandReadBufferPOCL(POCL_PARAMETERS, cl_mem buffer, size_t offset, size_t size, void *host, SYNC_PARAMETERS)
 {
-    RECORD(NULL, weft_describe_buffer_io(&move, CL_COMMAND_READ_BUFFER, buffer, offset, size, host));
+    RECORD(nullptr, weft_describe_buffer_io(&move, CL_COMMAND_READ_BUFFER, buffer, offset, size, host));
 }
 
 cl_int clCommandReadBufferRectPOCL(POCL_PARAMETERS, cl_mem buffer, const size_t *buffer_origin,
@@ -128,21 +128,21 @@ cl_int clCommandReadBufferRectPOCL(POCL_PARAMETERS, cl_mem buffer, const size_t 
 {
     struct weft_rectangle in_buffer = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct weft_rectangle in_host = {host_origin, host_row_pitch, host_slice_pitch};
-    RECORD(NULL,
+    RECORD(nullptr,
            weft_describe_rectangle_io(&move, CL_COMMAND_READ_BUFFER_RECT, buffer, in_buffer, host, in_host, region));
 }
 
 cl_int clCommandReadImagePOCL(POCL_PARAMETERS, cl_mem image, const size_t *origin, const size_t *region,
                               size_t row_pitch, size_t slice_pitch, void *host, SYNC_PARAMETERS)
 {
-    RECORD(NULL,
+    RECORD(nullptr,
            weft_describe_image_io(&move, CL_COMMAND_READ_IMAGE, image, origin, region, host, row_pitch, slice_pitch));
 }
 
 cl_int clCommandWriteBufferPOCL(POCL_PARAMETERS, cl_mem buffer, size_t offset, size_t size, const void *host,
                                 SYNC_PARAMETERS)
 {
-    RECORD(NULL, weft_describe_buffer_io(&move, CL_COMMAND_WRITE_BUFFER, buffer, offset, size, host));
+    RECORD(nullptr, weft_describe_buffer_io(&move, CL_COMMAND_WRITE_BUFFER, buffer, offset, size, host));
 }
 
 cl_int clCommandWriteBufferRectPOCL(POCL_PARAMETERS, cl_mem buffer, const size_t *buffer_origin,
@@ -152,13 +152,13 @@ cl_int clCommandWriteBufferRectPOCL(POCL_PARAMETERS, cl_mem buffer, const size_t
 {
     struct weft_rectangle in_buffer = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct weft_rectangle in_host = {host_origin, host_row_pitch, host_slice_pitch};
-    RECORD(NULL,
+    RECORD(nullptr,
            weft_describe_rectangle_io(&move, CL_COMMAND_WRITE_BUFFER_RECT, buffer, in_buffer, host, in_host, region));
 }
 
 cl_int clCommandWriteImagePOCL(POCL_PARAMETERS, cl_mem image, const size_t *origin, const size_t *region,
                                size_t row_pitch, size_t slice_pitch, const void *host, SYNC_PARAMETERS)
 {
-    RECORD(NULL,
+    RECORD(nullptr,
            weft_describe_image_io(&move, CL_COMMAND_WRITE_IMAGE, image, origin, region, host, row_pitch, slice_pitch));
 }

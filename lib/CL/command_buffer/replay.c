@@ -58,7 +58,7 @@ static cl_int submit_stages(const struct replay *replay, const struct weft_enque
         err = submit_stage(replay, i);
     for (cl_uint i = queue_count; i-- > 0 && err == CL_SUCCESS;)
         err = submit_marker(replay->queues[i], &(struct weft_enqueue){stage_count, replay->events + queue_count,
-                                                                      i ? NULL : how->event, false});
+                                                                      i ? nullptr : how->event, false});
     if (err == CL_SUCCESS && how->event)
         describe_whole(replay, *how->event);
     return err;
@@ -109,7 +109,7 @@ cl_int clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_queue *queues, 
 {
     if (!weft_is(buffer, WEFT_COMMAND_BUFFER))
         return weft_invalid(WEFT_COMMAND_BUFFER);
-    struct weft_plan *plan = NULL;
+    struct weft_plan *plan = nullptr;
     cl_int err = queue_count || queues ? check_substitutes(buffer, queue_count, queues) : CL_SUCCESS;
     if (err == CL_SUCCESS)
         err = take_plan(buffer, &plan);

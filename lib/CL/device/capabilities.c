@@ -20,7 +20,7 @@ static cl_int reply_and_free(const struct weft_reply *out, struct weft_bytes *an
 
 cl_int weft_reply_extension_names(const struct weft_reply *out, unsigned wanted, unsigned unwanted)
 {
-    struct weft_bytes answer = {0};
+    struct weft_bytes answer = {};
     for (const struct weft_extension *row = weft_extensions; row->name; row++)
         if (is_selected(row, wanted, unwanted))
             weft_bytes_printf(&answer, "%s%s", answer.size ? " " : "", row->name);
@@ -29,7 +29,7 @@ cl_int weft_reply_extension_names(const struct weft_reply *out, unsigned wanted,
 
 cl_int weft_reply_extension_versions(const struct weft_reply *out, unsigned wanted, unsigned unwanted)
 {
-    struct weft_bytes answer = {0};
+    struct weft_bytes answer = {};
     for (const struct weft_extension *row = weft_extensions; row->name; row++) {
         if (!is_selected(row, wanted, unwanted))
             continue;

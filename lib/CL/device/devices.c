@@ -18,7 +18,7 @@ static struct {
 static void read_wanted_devices(void)
 {
     static const char *const words[] = {
-        [CPU] = "cpu", [CPU_WITH_OWN_MEMORY] = "cpu:own-memory", [EVERY_GPU] = "gpu", NULL};
+        [CPU] = "cpu", [CPU_WITH_OWN_MEMORY] = "cpu:own-memory", [EVERY_GPU] = "gpu", nullptr};
     const char *list = weft_setting(WEFT_SETTING_DEVICES);
     for (int word; list && (word = weft_next_word(&list, words)) != WEFT_NO_MORE_WORDS;) {
         if (word == WEFT_UNKNOWN_WORD || roots.count == WEFT_MAX_DEVICES) {
@@ -42,7 +42,7 @@ static cl_int add_cpu(cl_uint index, cl_device_id *devices, cl_uint *count)
         cl_int error = weft_cpu_open(roots.wanted[index] == CPU_WITH_OWN_MEMORY, &device->driver);
         if (error)
             return error;
-        weft_object_init(&device->object, WEFT_DEVICE, NULL);
+        weft_object_init(&device->object, WEFT_DEVICE, nullptr);
     }
     devices[(*count)++] = device;
     return CL_SUCCESS;
@@ -57,7 +57,7 @@ static cl_int add_gpus(cl_uint limit, cl_device_id *devices, cl_uint *count)
             return error;
         if (!roots.gpus[i].driver) {
             roots.gpus[i].driver = driver;
-            weft_object_init(&roots.gpus[i].object, WEFT_DEVICE, NULL);
+            weft_object_init(&roots.gpus[i].object, WEFT_DEVICE, nullptr);
         }
         devices[(*count)++] = &roots.gpus[i];
     }
@@ -146,7 +146,7 @@ cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_time)
 /* Drivers report times on the host's clock. */
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_time, cl_ulong *host_time)
 {
-    cl_int error = clGetHostTimer(device, device_time ? host_time : NULL);
+    cl_int error = clGetHostTimer(device, device_time ? host_time : nullptr);
     if (!error)
         *device_time = *host_time;
     return error;

@@ -133,7 +133,7 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_SPIRV_EXTENSIONS_KHR:
     case CL_DEVICE_SPIRV_CAPABILITIES_KHR: return weft_reply_spirv(out, device->driver->family, name);
     case CL_DEVICE_BUILT_IN_KERNELS: return weft_reply_string(out, "");
-    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return weft_reply_bytes(out, NULL, 0);
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return weft_reply_bytes(out, nullptr, 0);
     case CL_DEVICE_HALF_FP_CONFIG: return WEFT_REPLY(out, cl_device_fp_config, fp);
     case CL_DEVICE_SINGLE_FP_CONFIG:
         return WEFT_REPLY(out, cl_device_fp_config, fp | directed_rounding | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);

@@ -25,7 +25,7 @@ cl_device_affinity_domain weft_affinity_domains(cl_device_id device)
     struct weft_device *driver = device->driver;
     cl_device_affinity_domain found = 0;
     for (size_t i = 0; can_partition(driver) && i < sizeof domains / sizeof *domains; i++)
-        if (driver->ops->affinity_groups(driver, domains[i], NULL) > 1)
+        if (driver->ops->affinity_groups(driver, domains[i], nullptr) > 1)
             found |= domains[i] | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
     return found;
 }
@@ -114,7 +114,7 @@ static cl_int create_sub_device(cl_device_id parent, const struct plan *plan, un
     device->partition = weft_duplicate(plan->properties, plan->length * sizeof *plan->properties);
     cl_int error = device->partition ? parent->driver->ops->carve(parent->driver, first, count, &device->driver)
                                      : weft_no_memory();
-    *result = weft_created(device, error, NULL);
+    *result = weft_created(device, error, nullptr);
     return error;
 }
 
@@ -138,7 +138,7 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
         return weft_invalid(WEFT_DEVICE);
     if (!properties || !can_partition(device->driver))
         return weft_fail(CL_INVALID_VALUE, "there are no properties, or the device cannot be partitioned");
-    struct plan plan = {0};
+    struct plan plan = {};
     cl_int error = make_plan(&plan, device, properties);
     if (!error && devices && capacity < plan.part_count)
         error = weft_fail(CL_INVALID_VALUE, "there are %u sub-devices, but room for %u", plan.part_count, capacity);

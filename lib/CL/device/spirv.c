@@ -40,7 +40,7 @@ static void list_answer(struct weft_bytes *answer, unsigned family, cl_device_in
 
 cl_int weft_reply_spirv(const struct weft_reply *out, unsigned family, cl_device_info name)
 {
-    struct weft_bytes answer = {0};
+    struct weft_bytes answer = {};
     list_answer(&answer, family, name);
     cl_int error = answer.failed ? weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed")
                                  : weft_reply_bytes(out, answer.data, answer.size);

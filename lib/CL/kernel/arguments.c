@@ -29,7 +29,7 @@ static cl_int set_mem(cl_kernel kernel, cl_uint index, cl_mem mem)
     const struct weft_argument_info *info = &kernel->info->arguments[index];
     bool is_image = info->kind == WEFT_ARGUMENT_IMAGE, is_pipe = info->kind == WEFT_ARGUMENT_PIPE;
     if (!mem && !is_image && !is_pipe)
-        return set_word(kernel, index, 0, (struct weft_argument){0});
+        return set_word(kernel, index, 0, (struct weft_argument){});
     if (!weft_is(mem, WEFT_MEM) || mem->context != kernel->context)
         return weft_fail(CL_INVALID_MEM_OBJECT, "argument %u is not a memory object of the kernel's context", index);
     if (is_image != weft_mem_is_image(mem) || is_pipe != (mem->type == CL_MEM_OBJECT_PIPE))
@@ -51,7 +51,7 @@ static cl_int set_mem(cl_kernel kernel, cl_uint index, cl_mem mem)
 static cl_int set_handle(cl_kernel kernel, cl_uint index, const void *value)
 {
     enum weft_argument_kind kind = kernel->info->arguments[index].kind;
-    void *handle = NULL;
+    void *handle = nullptr;
     if (value)
         memcpy(&handle, value, sizeof handle);
     else if (kind != WEFT_ARGUMENT_GLOBAL && kind != WEFT_ARGUMENT_CONSTANT && kind != WEFT_ARGUMENT_SAMPLER)
@@ -60,11 +60,11 @@ static cl_int set_handle(cl_kernel kernel, cl_uint index, const void *value)
     case WEFT_ARGUMENT_SAMPLER:
         if (!weft_is(handle, WEFT_SAMPLER))
             return weft_invalid(WEFT_SAMPLER);
-        return set_word(kernel, index, ((cl_sampler)handle)->bits, (struct weft_argument){0});
+        return set_word(kernel, index, ((cl_sampler)handle)->bits, (struct weft_argument){});
     case WEFT_ARGUMENT_QUEUE:
         if (!weft_is(handle, WEFT_QUEUE) || !(((cl_command_queue)handle)->flags & CL_QUEUE_ON_DEVICE))
             return weft_fail(CL_INVALID_DEVICE_QUEUE, "argument %u is not a queue on the device", index);
-        return set_word(kernel, index, (uintptr_t)handle, (struct weft_argument){0});
+        return set_word(kernel, index, (uintptr_t)handle, (struct weft_argument){});
     default: return set_mem(kernel, index, handle);
     }
 }
@@ -78,7 +78,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     if (info->kind == WEFT_ARGUMENT_LOCAL) {
         if (value)
             return weft_fail(CL_INVALID_ARG_VALUE, "argument %u is local, so its value must be NULL", index);
-        return set_word(kernel, index, size, (struct weft_argument){0});
+        return set_word(kernel, index, size, (struct weft_argument){});
     }
     size_t expected = info->kind == WEFT_ARGUMENT_VALUE ? info->size : sizeof(void *);
     if (size != expected)

@@ -60,7 +60,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
     }
 }
 
-/* `device` may be NULL if the kernel is built for only one. */
+/* `device` may be null if the kernel is built for only one. */
 static cl_int find_device(cl_kernel kernel, cl_device_id device, const struct weft_kernel_on_device **found)
 {
     if (!weft_is(kernel, WEFT_KERNEL))
@@ -104,7 +104,7 @@ static size_t largest_group(const struct weft_kernel_on_device *on)
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t capacity,
                                 void *value, size_t *size)
 {
-    const struct weft_kernel_on_device *on = NULL;
+    const struct weft_kernel_on_device *on = nullptr;
     cl_int error = find_device(kernel, device, &on);
     if (error)
         return error;
@@ -145,13 +145,13 @@ static cl_int reply_local_size_for(const struct weft_kernel_on_device *on, size_
         local[d] = required ? on->info->required_local_size[d] : local[d];
         exists &= d < bytes / sizeof *local || local[d] == 1;
     }
-    return weft_reply_bytes(out, exists ? local : (size_t[3]){0}, bytes);
+    return weft_reply_bytes(out, exists ? local : (size_t[3]){}, bytes);
 }
 
 cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info name, size_t input_size,
                                const void *input, size_t capacity, void *value, size_t *size)
 {
-    const struct weft_kernel_on_device *on = NULL;
+    const struct weft_kernel_on_device *on = nullptr;
     cl_int error = find_device(kernel, device, &on);
     if (error)
         return error;

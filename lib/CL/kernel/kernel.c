@@ -120,7 +120,7 @@ cl_kernel clCloneKernel(cl_kernel source, cl_int *error)
         return weft_null_with(error, weft_invalid(WEFT_KERNEL));
     cl_kernel kernel = clCreateKernel(source->program, source->info->name, error);
     if (!kernel)
-        return NULL;
+        return nullptr;
     memcpy(kernel->arguments, source->arguments, source->info->argument_count * sizeof *source->arguments);
     memcpy(kernel->block, source->block, source->info->argument_block_size);
     kernel->indirect_count = source->indirect_count;

@@ -71,7 +71,7 @@ static void bind_buffer_address(struct launch_command *launch, const void *addre
 
 static void bind_pointer(struct launch_command *launch, const struct weft_argument_info *info, bool is_buffer_address)
 {
-    const char *pointer, *base = NULL;
+    const char *pointer, *base = nullptr;
     memcpy(&pointer, launch->command.work.kernel.arguments + info->offset, sizeof pointer);
     if (!pointer)
         return;
@@ -139,7 +139,7 @@ static cl_int check_arguments_set(cl_kernel kernel)
 }
 
 /* Unlike a refused argument, this is nothing that the application could have foreseen. */
-__attribute__((cold)) static void report_unprepared(cl_kernel kernel, cl_int error, const char *reason)
+[[gnu::cold]] static void report_unprepared(cl_kernel kernel, cl_int error, const char *reason)
 {
     char message[512 + WEFT_REASON_SIZE];
     snprintf(message, sizeof message, "%s: kernel %.300s cannot run on this device: %s", weft_error_name(error),
@@ -174,7 +174,7 @@ static cl_int fill_launch(struct launch_command *launch, const struct weft_kerne
     char reason[WEFT_REASON_SIZE];
     *(weft_reason_wanted = reason) = 0;
     error = device->ops->prepare(device, &launch->command.work);
-    weft_reason_wanted = NULL;
+    weft_reason_wanted = nullptr;
     if (error)
         report_unprepared(launch->kernel, error, reason);
     return error;
@@ -183,7 +183,7 @@ static cl_int fill_launch(struct launch_command *launch, const struct weft_kerne
 cl_int weft_build_launch(cl_command_queue queue, cl_kernel kernel, const struct weft_range *range,
                          struct weft_command **command)
 {
-    const struct weft_kernel_on_device *on = NULL;
+    const struct weft_kernel_on_device *on = nullptr;
     cl_int error = check_launch(queue, kernel, &on);
     if (error)
         return error;
@@ -210,7 +210,7 @@ cl_int weft_build_launch(cl_command_queue queue, cl_kernel kernel, const struct 
 static cl_int enqueue_launch(cl_command_queue queue, cl_kernel kernel, cl_command_type type,
                              const struct weft_range *range, const struct weft_enqueue *how)
 {
-    struct weft_command *command = NULL;
+    struct weft_command *command = nullptr;
     cl_int error = weft_check_queue(queue);
     if (error || (error = weft_build_launch(queue, kernel, range, &command)))
         return error;
@@ -231,19 +231,19 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_coun
                      cl_event *event)
 {
     const size_t one = 1;
-    return enqueue_launch(queue, kernel, CL_COMMAND_TASK, &(struct weft_range){1, NULL, &one, &one},
+    return enqueue_launch(queue, kernel, CL_COMMAND_TASK, &(struct weft_range){1, nullptr, &one, &one},
                           &(struct weft_enqueue){wait_count, waits, event, false});
 }
 
 cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                          const size_t *offset, const size_t *global_size, size_t *local_size)
 {
-    const struct weft_kernel_on_device *on = NULL;
-    struct weft_launch launch = {0};
+    const struct weft_kernel_on_device *on = nullptr;
+    struct weft_launch launch = {};
     cl_int error = weft_check_queue(queue);
     if (error || (error = check_launch(queue, kernel, &on)) || (error = check_arguments_set(kernel)) ||
         (error = weft_shape_launch(queue->device->driver, on,
-                                   &(struct weft_range){dimensions, offset, global_size, NULL}, &launch)))
+                                   &(struct weft_range){dimensions, offset, global_size, nullptr}, &launch)))
         return error;
     if (!launch.global_size[0])
         return weft_fail(CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");

@@ -10,13 +10,13 @@ struct native_command {
     struct weft_command command;
     void (*function)(void *arguments);
     size_t size;
-    _Alignas(max_align_t) char arguments[];
+    alignas(max_align_t) char arguments[];
 };
 
 static cl_int run_native(void *data)
 {
     struct native_command *native = data;
-    native->function(native->size ? native->arguments : NULL);
+    native->function(native->size ? native->arguments : nullptr);
     return CL_SUCCESS;
 }
 
@@ -28,7 +28,7 @@ static cl_int bind_buffer(struct native_command *native, cl_context context, cl_
         return weft_fail(CL_INVALID_CONTEXT, "a buffer belongs to another context");
     if (!weft_range_fits(offset, sizeof(void *), native->size))
         return weft_fail(CL_INVALID_VALUE, "a buffer's place is outside the arguments");
-    char *address = NULL;
+    char *address = nullptr;
     if (buffer) {
         cl_int error = weft_mem_address(buffer, native->command.memory, &address);
         if (error)
@@ -53,7 +53,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void *), v
         return weft_fail(CL_INVALID_VALUE, "the function is NULL, or a list and its length disagree");
     struct native_command *native =
         size < SIZE_MAX / 2 ? weft_command_create(queue, CL_COMMAND_NATIVE_KERNEL, sizeof *native + size, buffer_count)
-                            : NULL;
+                            : nullptr;
     if (!native)
         return weft_no_memory();
     native->command.work = (struct weft_work){.kind = WEFT_WORK_HOST, .host = {run_native, native}};

@@ -1,6 +1,7 @@
 /* The rules for the sizes of an NDRange and of its local memory. */
 #include "CL/kernel.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 static cl_int read_global_size(const struct weft_range *range, struct weft_launch *launch, bool *is_empty)
@@ -16,7 +17,7 @@ static cl_int read_global_size(const struct weft_range *range, struct weft_launc
             return weft_fail(CL_INVALID_GLOBAL_OFFSET, "the offset plus the size overflows in dimension %u", d);
         launch->global_size[d] = size;
         launch->global_offset[d] = offset;
-        overflows |= __builtin_mul_overflow(items, size, &items);
+        overflows |= ckd_mul(&items, items, size);
         *is_empty |= !size;
     }
     if (overflows && !*is_empty)

@@ -15,7 +15,7 @@ static int compare(const void *left, const void *right)
 
 static struct weft_address_range *range_of(void *node)
 {
-    return node ? *(struct weft_address_range **)node : NULL;
+    return node ? *(struct weft_address_range **)node : nullptr;
 }
 
 struct weft_address_range *weft_address_map_add(struct weft_address_map *map, struct weft_address_range *range)

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Embedded in whatever the range belongs to. */
@@ -15,7 +14,7 @@ struct weft_address_map {
     void *root;
 };
 
-/* Returns the range itself once added, a range already there that it overlaps, or NULL if memory has run out. */
+/* Returns the range itself once added, a range already there that it overlaps, or null if memory has run out. */
 struct weft_address_range *weft_address_map_add(struct weft_address_map *map, struct weft_address_range *range);
 /* Does nothing if the range was not added. */
 void weft_address_map_remove(struct weft_address_map *map, const struct weft_address_range *range);

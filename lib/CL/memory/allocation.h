@@ -13,7 +13,7 @@ struct weft_allocation {
     struct weft_memory *memory;
     enum weft_placement placement;
     cl_context context;  /* Held while the allocation lives, as is the device. */
-    cl_device_id device; /* May be NULL. */
+    cl_device_id device; /* May be null. */
     cl_unified_shared_memory_type_intel usm_type;
     cl_mem_alloc_flags_intel usm_flags;
 };

@@ -45,7 +45,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
 {
     if (!weft_is(context, WEFT_CONTEXT))
         return weft_null_with(error, weft_invalid(WEFT_CONTEXT));
-    cl_mem buffer = NULL;
+    cl_mem buffer = nullptr;
     /* PoCL also takes this property's number as flags. */
     bool has_device_address = (flags & CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT) == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT;
     if (has_device_address)
@@ -66,7 +66,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *error)
 {
-    return clCreateBufferWithProperties(context, NULL, flags, size, host_ptr, error);
+    return clCreateBufferWithProperties(context, nullptr, flags, size, host_ptr, error);
 }
 
 static cl_int read_region(cl_buffer_create_type type, const void *info, cl_buffer_region *region)
@@ -104,8 +104,8 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
         return weft_null_with(error, weft_not_a_buffer());
     if (parent->parent)
         return weft_fail_null(error, CL_INVALID_MEM_OBJECT, "a sub-buffer cannot have sub-buffers");
-    cl_mem buffer = NULL;
-    cl_buffer_region region = {0};
+    cl_mem buffer = nullptr;
+    cl_buffer_region region = {};
     cl_int err = weft_inherit_flags(parent, &flags);
     if (err == CL_SUCCESS)
         err = read_region(type, info, &region);

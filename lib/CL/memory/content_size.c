@@ -16,7 +16,7 @@ static void drop_counter(cl_mem buffer)
     cl_mem counter = buffer->content.counter;
     if (counter)
         DL_DELETE2(counter->content.counted, buffer, content.prev, content.next);
-    buffer->content.counter = NULL;
+    buffer->content.counter = nullptr;
 }
 
 cl_int clSetContentSizeBufferPoCL(cl_mem buffer, cl_mem counter)

@@ -12,7 +12,7 @@
 static void begin_move(struct weft_move *move, cl_command_type type, size_t size)
 {
     move->type = type;
-    move->to = move->from = (struct weft_region){0};
+    move->to = move->from = (struct weft_region){};
     move->extent[0] = size;
     move->extent[1] = move->extent[2] = 1;
     move->pattern_size = 0;
@@ -34,7 +34,7 @@ static cl_int place_pointer(struct weft_region *region, const void *pointer)
 static cl_int place_shared_range(struct weft_move *move, struct weft_region *region, const void *pointer)
 {
     cl_int err = place_pointer(region, pointer);
-    return err != CL_SUCCESS ? err : weft_place_origin(region, NULL, move->extent, weft_room_at(pointer));
+    return err != CL_SUCCESS ? err : weft_place_origin(region, nullptr, move->extent, weft_room_at(pointer));
 }
 
 static cl_int place_box(struct weft_move *move, struct weft_region *region, struct weft_rectangle rectangle,
@@ -109,15 +109,15 @@ static cl_int place_host_pixels(struct weft_move *move, size_t row_pitch, size_t
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY && slice_pitch) {
         if (slice_pitch < row_pitch)
             return weft_fail(CL_INVALID_VALUE, "slice pitch %zu is less than the row pitch", slice_pitch);
-        return weft_place_rectangle(&move->to, NULL, move->extent, slice_pitch, 0, SIZE_MAX);
+        return weft_place_rectangle(&move->to, nullptr, move->extent, slice_pitch, 0, SIZE_MAX);
     }
-    cl_int err = weft_place_rectangle(&move->to, NULL, move->extent, row_pitch, 0, SIZE_MAX);
+    cl_int err = weft_place_rectangle(&move->to, nullptr, move->extent, row_pitch, 0, SIZE_MAX);
     if (err != CL_SUCCESS || !slice_pitch)
         return err;
     if (slice_pitch < move->to.slice_pitch)
         return weft_fail(CL_INVALID_VALUE, "slice pitch %zu is less than a slice", slice_pitch);
     move->to.slice_pitch = slice_pitch;
-    return weft_place_origin(&move->to, NULL, move->extent, SIZE_MAX);
+    return weft_place_origin(&move->to, nullptr, move->extent, SIZE_MAX);
 }
 
 cl_int weft_describe_image_io(struct weft_move *move, cl_command_type type, cl_mem image, const size_t *origin,

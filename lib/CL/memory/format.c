@@ -85,7 +85,7 @@ static const struct channel_type *type_named(cl_channel_type name)
     for (size_t i = 0; i < TYPE_COUNT; i++)
         if (channel_types[i].name == name)
             return &channel_types[i];
-    return NULL;
+    return nullptr;
 }
 
 static const struct channel_order *order_named(cl_channel_order name)
@@ -93,7 +93,7 @@ static const struct channel_order *order_named(cl_channel_order name)
     for (size_t i = 0; i < ORDER_COUNT; i++)
         if (channel_orders[i].name == name)
             return &channel_orders[i];
-    return NULL;
+    return nullptr;
 }
 
 size_t weft_pixel_size(cl_image_format format)

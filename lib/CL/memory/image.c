@@ -154,8 +154,8 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
 {
     if (!weft_is(context, WEFT_CONTEXT))
         return weft_null_with(error, weft_invalid(WEFT_CONTEXT));
-    cl_mem mem = NULL;
-    struct weft_image image = {0};
+    cl_mem mem = nullptr;
+    struct weft_image image = {};
     cl_int err = weft_check_properties(properties, (const cl_properties[]){0}, CL_INVALID_PROPERTY);
     if (err == CL_SUCCESS)
         err = read_format(format, desc, &image);
@@ -173,7 +173,7 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
 cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *format, const cl_image_desc *desc,
                      void *host_ptr, cl_int *error)
 {
-    return clCreateImageWithProperties(context, NULL, flags, format, desc, host_ptr, error);
+    return clCreateImageWithProperties(context, nullptr, flags, format, desc, host_ptr, error);
 }
 
 /* OpenCL 1.1 has no descriptors, and calls a bad pitch a bad size. */
@@ -243,7 +243,7 @@ cl_int clGetImageInfo(cl_mem mem, cl_image_info name, size_t capacity, void *val
     case CL_IMAGE_HEIGHT: return WEFT_REPLY(out, size_t, has_rows(mem->type) ? image->height : 0);
     case CL_IMAGE_DEPTH: return WEFT_REPLY(out, size_t, mem->type == CL_MEM_OBJECT_IMAGE3D ? image->depth : 0);
     case CL_IMAGE_ARRAY_SIZE: return WEFT_REPLY(out, size_t, is_array(mem->type) ? image->depth : 0);
-    case CL_IMAGE_BUFFER: return WEFT_REPLY(out, cl_mem, weft_is_buffer(mem->parent) ? mem->parent : NULL);
+    case CL_IMAGE_BUFFER: return WEFT_REPLY(out, cl_mem, weft_is_buffer(mem->parent) ? mem->parent : nullptr);
     case CL_IMAGE_NUM_MIP_LEVELS:
     case CL_IMAGE_NUM_SAMPLES: return WEFT_REPLY(out, cl_uint, 0);
     default: return weft_unknown_query(name);

@@ -45,7 +45,7 @@ static bool overlap(const struct weft_mapping *a, const struct weft_mapping *b)
 static bool add_mapping(struct weft_storage *storage, struct weft_mapping *mapping)
 {
     weft_lock(&storage->lock);
-    const struct weft_mapping *other = mapping->access.mode & WEFT_WRITE ? storage->mappings : NULL;
+    const struct weft_mapping *other = mapping->access.mode & WEFT_WRITE ? storage->mappings : nullptr;
     while (other && !(other->access.mode & WEFT_WRITE && overlap(mapping, other)))
         other = other->next;
     if (!other)
@@ -58,7 +58,7 @@ static bool add_mapping(struct weft_storage *storage, struct weft_mapping *mappi
 static struct weft_mapping *take_mapping(cl_mem mem, const void *pointer)
 {
     struct weft_storage *storage = mem->storage;
-    struct weft_mapping *found = NULL, *mapping;
+    struct weft_mapping *found = nullptr, *mapping;
     weft_lock(&storage->lock);
     DL_FOREACH (storage->mappings, mapping) {
         if (mapping->access.mem != mem || mapping->pointer != pointer)
@@ -149,7 +149,7 @@ static void *enqueue_map(cl_command_queue queue, cl_command_type type, const str
         free(mapping);
     }
     weft_null_with(error, err);
-    return err == CL_SUCCESS ? pointer : NULL;
+    return err == CL_SUCCESS ? pointer : nullptr;
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,

@@ -37,7 +37,7 @@ cl_int weft_check_root_flags(cl_mem_flags flags, const void *host_ptr)
     bool has_contents = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
     if (flags & CL_MEM_IMMUTABLE_EXT && !has_contents)
         return weft_fail(CL_INVALID_VALUE, "an immutable object needs CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
-    if (has_contents != (host_ptr != NULL))
+    if (has_contents != (host_ptr != nullptr))
         return weft_fail(CL_INVALID_HOST_PTR, "a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
     return CL_SUCCESS;
 }
@@ -145,7 +145,7 @@ cl_int weft_create_root(cl_context context, cl_mem_object_type type, cl_mem_flag
         return weft_no_memory();
     if (flags & CL_MEM_USE_HOST_PTR)
         (*mem)->host_ptr = host_ptr;
-    return weft_storage_create(*mem, flags & CL_MEM_COPY_HOST_PTR ? host_ptr : NULL, size);
+    return weft_storage_create(*mem, flags & CL_MEM_COPY_HOST_PTR ? host_ptr : nullptr, size);
 }
 
 cl_int weft_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t origin, size_t size,
@@ -157,7 +157,7 @@ cl_int weft_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags fla
     view->parent = weft_retain(parent);
     view->storage = parent->storage;
     view->origin = parent->origin + origin;
-    view->host_ptr = parent->host_ptr ? (char *)parent->host_ptr + origin : NULL;
+    view->host_ptr = parent->host_ptr ? (char *)parent->host_ptr + origin : nullptr;
     return CL_SUCCESS;
 }
 
@@ -183,7 +183,7 @@ static cl_int reply_device_addresses(const struct weft_reply *out, cl_mem mem)
     cl_context context = mem->context;
     cl_int err = weft_reply_reserve(out, context->device_count * sizeof(cl_mem_device_address_ext));
     for (cl_uint i = 0; i < context->device_count && err == CL_SUCCESS && out->value; i++) {
-        char *address = NULL;
+        char *address = nullptr;
         err = weft_mem_address(mem, context->devices[i]->driver->memory, &address);
         cl_mem_device_address_ext value = (uintptr_t)address;
         memcpy((char *)out->value + i * sizeof value, &value, sizeof value);

@@ -28,7 +28,7 @@ cl_int weft_create_root(cl_context context, cl_mem_object_type type, cl_mem_flag
 cl_int weft_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t origin, size_t size,
                         cl_mem *mem);
 
-/* An object with no storage yet, or NULL. */
+/* An object with no storage yet, or null. */
 cl_mem weft_new_mem(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size);
 
 static inline bool weft_is_buffer(cl_mem handle)

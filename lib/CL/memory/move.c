@@ -85,7 +85,7 @@ static cl_int copy_content(void *data)
     return err != CL_SUCCESS ? err : copy->mover->ops->copy(copy->mover, &copy->to, &copy->from, from.size);
 }
 
-/* The memory of a side that the device cannot reach, such as a GPU's in a copy on a CPU's queue, or NULL. */
+/* The memory of a side that the device cannot reach, such as a GPU's in a copy on a CPU's queue, or null. */
 static struct weft_memory *foreign_memory(const struct weft_memory *own, const struct weft_region *region)
 {
     struct weft_allocation allocation;
@@ -93,7 +93,7 @@ static struct weft_memory *foreign_memory(const struct weft_memory *own, const s
         allocation.placement == WEFT_PLACE_DEVICE && allocation.memory->ops != own->ops &&
         allocation.memory->ops != weft_host_memory.ops)
         return allocation.memory;
-    return NULL;
+    return nullptr;
 }
 
 static cl_int build_host_copy(cl_command_queue queue, const struct weft_move *move,
@@ -134,7 +134,7 @@ static cl_int describe_transfer(cl_command_queue queue, const struct weft_move *
 
 cl_int weft_build_move(cl_command_queue queue, const struct weft_move *move, struct weft_command **command)
 {
-    struct weft_memory *own = queue->device->driver->memory, *foreign = NULL;
+    struct weft_memory *own = queue->device->driver->memory, *foreign = nullptr;
     if (!queue->context->host_memory_only && !(foreign = foreign_memory(own, &move->to)))
         foreign = foreign_memory(own, &move->from);
     if (foreign || (move->type == CL_COMMAND_COPY_BUFFER && weft_has_content_size(move->from.mem))) {

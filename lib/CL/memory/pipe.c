@@ -49,7 +49,7 @@ cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t capacity, void *valu
     switch (name) {
     case CL_PIPE_PACKET_SIZE: return WEFT_REPLY(out, cl_uint, pipe->pipe.packet_size);
     case CL_PIPE_MAX_PACKETS: return WEFT_REPLY(out, cl_uint, pipe->pipe.max_packets);
-    case CL_PIPE_PROPERTIES: return weft_reply_bytes(out, NULL, 0);
+    case CL_PIPE_PROPERTIES: return weft_reply_bytes(out, nullptr, 0);
     default: return weft_unknown_query(name);
     }
 }

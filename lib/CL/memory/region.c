@@ -2,6 +2,8 @@
 
 #include "common/log.h"
 
+#include <stdckdint.h>
+
 size_t weft_region_span(const struct weft_region *region, const size_t extent[3])
 {
     return extent[0] + (extent[1] - 1) * region->row_pitch + (extent[2] - 1) * region->slice_pitch;
@@ -10,7 +12,7 @@ size_t weft_region_span(const struct weft_region *region, const size_t extent[3]
 static bool add_steps(size_t *total, size_t steps, size_t pitch)
 {
     size_t bytes;
-    return !__builtin_mul_overflow(steps, pitch, &bytes) && !__builtin_add_overflow(*total, bytes, total);
+    return !ckd_mul(&bytes, steps, pitch) && !ckd_add(total, *total, bytes);
 }
 
 cl_int weft_place_origin(struct weft_region *region, const size_t *origin, const size_t extent[3], size_t limit)

@@ -38,7 +38,7 @@ static cl_sampler create_sampler(cl_context context, cl_properties normalized, c
 cl_sampler clCreateSampler(cl_context context, cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter,
                            cl_int *error)
 {
-    return create_sampler(context, normalized, addressing, filter, NULL, error);
+    return create_sampler(context, normalized, addressing, filter, nullptr, error);
 }
 
 cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_properties *properties, cl_int *error)

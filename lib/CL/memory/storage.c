@@ -85,13 +85,13 @@ static char *allocate_copy(struct weft_copy *copy)
         struct weft_memory *allocator = allocator_of(copy, &placement);
         address = allocator->ops->allocate(allocator, owner->size, WEFT_MAX_ALIGNMENT, placement);
         if (!address)
-            return NULL;
+            return nullptr;
         weft_log(WEFT_LOG_MEMORY, "allocated %zu bytes in %s", owner->size, copy->memory->name);
     }
     copy->range = (struct weft_address_range){address, owner->size};
     if (copy->storage->has_device_address && !list_address(copy)) {
         free_copy(copy, address);
-        return NULL;
+        return nullptr;
     }
     atomic_store_explicit(&copy->address, address, memory_order_release);
     return address;
@@ -163,7 +163,7 @@ cl_int weft_storage_create(cl_mem owner, const void *contents, size_t content_si
         storage->copies[i].storage = storage;
         storage->copies[i].memory = memories[i];
     }
-    if (count > 1 && !weft_validity_init(&storage->validity, owner->size, owner->host_ptr != NULL))
+    if (count > 1 && !weft_validity_init(&storage->validity, owner->size, owner->host_ptr != nullptr))
         return weft_no_memory();
     char *address;
     if (owner->host_ptr)
@@ -199,7 +199,7 @@ void weft_storage_destroy(struct weft_storage *storage)
 
 cl_mem weft_find_addressed_buffer(cl_context context, struct weft_memory *memory, const void *address)
 {
-    cl_mem found = NULL;
+    cl_mem found = nullptr;
     weft_lock(&addressed_lock);
     const struct weft_copy *copy = (struct weft_copy *)weft_address_map_find(&addressed, address);
     if (copy && copy->storage->owner->context == context && (copy->memory == memory || copy->storage->is_shared) &&

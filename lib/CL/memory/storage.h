@@ -11,7 +11,7 @@ struct weft_copy {
     struct weft_address_range range; /* Listed if the owner has a device address. */
     struct weft_storage *storage;
     struct weft_memory *memory;
-    _Atomic(char *) address; /* NULL until first use. */
+    _Atomic(char *) address; /* Null until first use. */
 };
 
 struct weft_storage {
@@ -30,7 +30,7 @@ struct weft_storage {
     struct weft_copy copies[]; /* The host's first. */
 };
 
-/* Gives storage to a new object whose context, flags, size and host pointer are set. `contents`, if not NULL, become
+/* Gives storage to a new object whose context, flags, size and host pointer are set. `contents`, if not null, become
  * its first `content_size` bytes. */
 cl_int weft_storage_create(cl_mem owner, const void *contents, size_t content_size);
 void weft_storage_destroy(struct weft_storage *storage);

@@ -27,8 +27,8 @@ static cl_int check_flags(cl_context context, cl_svm_mem_flags flags)
 void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
 {
     if (!weft_is(context, WEFT_CONTEXT))
-        return weft_null_with(NULL, weft_invalid(WEFT_CONTEXT));
-    void *pointer = NULL;
+        return weft_null_with(nullptr, weft_invalid(WEFT_CONTEXT));
+    void *pointer = nullptr;
     if (check_flags(context, flags) == CL_SUCCESS)
         weft_allocate(&(struct weft_allocation){.range.size = size,
                                                 .alignment = alignment,

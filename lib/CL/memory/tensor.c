@@ -2,7 +2,7 @@
 
 #include "common/log.h"
 
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stdint.h>
 
 static unsigned element_bits(cl_tensor_datatype_exp type)
@@ -34,7 +34,7 @@ static unsigned element_bits(cl_tensor_datatype_exp type)
 static uint64_t times(uint64_t a, uint64_t b)
 {
     uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+    return ckd_mul(&product, a, b) ? UINT64_MAX : product;
 }
 
 static cl_int check_leading_dimensions(const cl_tensor_desc_exp *tensor, const cl_tensor_dim_exp *leading,

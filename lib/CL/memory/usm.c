@@ -38,7 +38,7 @@ static void *allocate(cl_context context, cl_device_id device, cl_unified_shared
                                      .usm_type = type};
     if (on_device)
         wanted.placement = WEFT_PLACE_DEVICE;
-    void *pointer = NULL;
+    void *pointer = nullptr;
     cl_int err = read_flags(properties, &wanted);
     if (err == CL_SUCCESS)
         err = weft_allocate(&wanted, &pointer);
@@ -50,7 +50,7 @@ static void *allocate(cl_context context, cl_device_id device, cl_unified_shared
 void *clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel *properties, size_t size, cl_uint alignment,
                           cl_int *error)
 {
-    return allocate(context, NULL, CL_MEM_TYPE_HOST_INTEL, properties, size, alignment, error);
+    return allocate(context, nullptr, CL_MEM_TYPE_HOST_INTEL, properties, size, alignment, error);
 }
 
 void *clDeviceMemAllocINTEL(cl_context context, cl_device_id device, const cl_mem_properties_intel *properties,

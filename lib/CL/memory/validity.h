@@ -1,7 +1,6 @@
 /* Which memories hold the current value of each byte of a storage. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -59,7 +59,7 @@ static struct weft_kernel_on_device find_kernel(const struct weft_child *caller,
 static bool shape(const struct weft_kernel_on_device *kernel, const struct ndrange *given, struct weft_launch *launch)
 {
     struct weft_range range = {given->dimensions, given->offset, given->global_size,
-                               given->local_size[0] ? given->local_size : NULL};
+                               given->local_size[0] ? given->local_size : nullptr};
     return kernel->info && weft_shape_launch(kernel->instance->device, kernel, &range, launch) == CL_SUCCESS;
 }
 
@@ -76,7 +76,7 @@ static int set_arguments(struct weft_kernel_work *work, const struct weft_call *
         memcpy(work->arguments + arguments[i + 1].offset, &sizes[i], sizeof *sizes);
     }
     if (work->launch.checks)
-        weft_begin_checks(checks, work, NULL);
+        weft_begin_checks(checks, work, nullptr);
     return weft_place_local_arguments(work->instance->device, work) ? OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
@@ -122,7 +122,7 @@ static int enqueue(struct weft_child *caller, const struct weft_call *call)
         return INVALID_QUEUE;
     if (!has_valid_waits(call) || (call->kind == WEFT_ENQUEUE_MARKER && !call->wait_count))
         return INVALID_EVENT_WAIT_LIST;
-    struct weft_child *child = NULL;
+    struct weft_child *child = nullptr;
     int code = call->kind == WEFT_ENQUEUE_KERNEL ? make_child(caller, call, &child) : CL_SUCCESS;
     if (code == CL_SUCCESS) {
         switch (weft_family_submit(caller, child, at(call->waits), call->wait_count, at(call->result))) {
@@ -149,7 +149,7 @@ static int enqueue_and_report(struct weft_child *caller, const struct weft_call 
 static uint64_t count_sub_groups(const struct weft_child *caller, const struct weft_call *call)
 {
     struct weft_kernel_on_device kernel = find_kernel(caller, call);
-    struct weft_launch launch = {0};
+    struct weft_launch launch = {};
     if (!shape(&kernel, at(call->range), &launch))
         return 0;
     uint64_t items = launch.local_size[0] * launch.local_size[1] * launch.local_size[2];

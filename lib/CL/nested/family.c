@@ -16,7 +16,7 @@ struct wait {
 struct weft_child_event {
     struct weft_child_event *prev, *next;
     struct weft_child_event *parent, *next_due;
-    struct weft_child *child; /* Until it has run. NULL for a marker or a user event. */
+    struct weft_child *child; /* Until it has run. Null for a marker or a user event. */
     struct wait *successors;  /* Released when this completes. */
     struct wait *offspring;   /* Released when this one's own kernel ends. */
     size_t refs;              /* The kernels', and one until completion. */
@@ -38,10 +38,10 @@ struct agenda {
 static struct weft_child_event *add_event(struct weft_family *family, size_t wait_count)
 {
     if (family->event_count == WEFT_MAX_DEVICE_EVENTS)
-        return NULL;
+        return nullptr;
     struct weft_child_event *event = calloc(1, sizeof *event + wait_count * sizeof *event->waits);
     if (!event)
-        return NULL;
+        return nullptr;
     event->refs = event->open = 1;
     DL_APPEND(family->events, event);
     family->event_count++;
@@ -76,7 +76,7 @@ static void drop_child(struct weft_family *family, struct weft_child_event *even
     if (event->child)
         family->queued_bytes -= event->child->size;
     free(event->child);
-    event->child = NULL;
+    event->child = nullptr;
 }
 
 static void unblock(struct weft_family *family, struct wait *waits, cl_int status, struct agenda *agenda)
@@ -125,7 +125,7 @@ static void end(struct weft_family *family, struct weft_child_event *event, stru
 static void settle(struct weft_family *family, struct weft_child_event *event, struct agenda *agenda)
 {
     /* Children were listed newest first, and start in the order in which they were enqueued. */
-    struct wait *oldest = NULL, *wait, *next;
+    struct wait *oldest = nullptr, *wait, *next;
     LL_FOREACH_SAFE (event->offspring, wait, next)
         LL_PREPEND(oldest, wait);
     unblock(family, oldest, event->status, agenda);
@@ -178,7 +178,7 @@ static void start_all(struct weft_child *ready);
 
 static void child_done(struct weft_job *job, cl_int status)
 {
-    start_all(retire((struct weft_child *)((char *)job - offsetof(struct weft_child, job)), status, NULL));
+    start_all(retire((struct weft_child *)((char *)job - offsetof(struct weft_child, job)), status, nullptr));
 }
 
 static void start_one(struct weft_child *child)

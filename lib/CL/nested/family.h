@@ -41,12 +41,12 @@ void weft_family_start(struct weft_device *device, struct weft_job *job, cl_comm
 
 enum weft_submit_result { WEFT_SUBMITTED, WEFT_QUEUE_IS_FULL, WEFT_NO_MORE_EVENTS };
 
-/* Queues `child`, or a marker if that is NULL, and on success takes over its memory. `event` may be NULL. */
+/* Queues `child`, or a marker if that is null, and on success takes over its memory. `event` may be null. */
 enum weft_submit_result weft_family_submit(struct weft_child *parent, struct weft_child *child,
                                            struct weft_child_event *const *waits, size_t wait_count,
                                            struct weft_child_event **event);
 
-/* NULL if there is no room. */
+/* Null if there is no room. */
 struct weft_child_event *weft_family_create_event(struct weft_family *family);
 void weft_family_retain_event(struct weft_family *family, struct weft_child_event *event);
 void weft_family_release_event(struct weft_family *family, struct weft_child_event *event);

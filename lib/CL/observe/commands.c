@@ -67,7 +67,7 @@ static struct row *find_row(const char *name)
     if (row->hh.tbl)
         return row;
     free(row);
-    return NULL;
+    return nullptr;
 }
 
 static void add_to_table(const char *name, uint64_t nanoseconds)
@@ -92,7 +92,7 @@ static int by_falling_total(const struct row *a, const struct row *b)
 #define FIGURE "%9" PRIu64 ".%03" PRIu64
 #define THOUSANDTHS(value) (value) / 1000, (value) % 1000
 
-__attribute__((destructor)) static void print_table(void)
+[[gnu::destructor]] static void print_table(void)
 {
     if (!weft_observes_commands || !weft_logs(WEFT_LOG_PROFILE))
         return;

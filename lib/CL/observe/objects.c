@@ -55,7 +55,7 @@ void weft_observe_destruction(struct weft_object *object)
 }
 
 /* What only Weft still holds is not the application's to release. */
-__attribute__((destructor)) static void list_the_living(void)
+[[gnu::destructor]] static void list_the_living(void)
 {
     if (!weft_observes_objects)
         return;

@@ -36,13 +36,13 @@ cl_int weft_fail_with_log_in(const char *function, cl_int code, const struct wef
     return code;
 }
 
-/* An object or library that the caller releases, or NULL. */
+/* An object or library that the caller releases, or null. */
 static struct weft_module *linkable_module(cl_program program, cl_device_id device)
 {
     weft_lock(&program->lock);
     const struct weft_program_build *build = weft_program_find_build(program, device);
-    struct weft_module *module = build && build->status != CL_BUILD_IN_PROGRESS ? build->module : NULL;
-    module = module && module->kind != WEFT_MODULE_EXECUTABLE ? weft_module_retain(module) : NULL;
+    struct weft_module *module = build && build->status != CL_BUILD_IN_PROGRESS ? build->module : nullptr;
+    module = module && module->kind != WEFT_MODULE_EXECUTABLE ? weft_module_retain(module) : nullptr;
     weft_unlock(&program->lock);
     return module;
 }
@@ -55,21 +55,21 @@ static uint32_t list_inputs(const struct job *job, const struct weft_program_bui
     struct weft_span text = weft_span_of_bytes(&job->program->text);
     switch (job->program->origin) {
     case WEFT_FROM_SOURCE:
-        inputs[count++] = (struct weft_input){WEFT_INPUT_SOURCE, NULL, text};
+        inputs[count++] = (struct weft_input){WEFT_INPUT_SOURCE, nullptr, text};
         for (cl_uint i = 0; i < job->part_count; i++)
             inputs[count++] =
                 (struct weft_input){WEFT_INPUT_HEADER, job->header_names[i], weft_span_of_bytes(&job->parts[i]->text)};
         break;
     case WEFT_FROM_IL:
-        inputs[count++] = (struct weft_input){WEFT_INPUT_SPIRV, NULL, text};
+        inputs[count++] = (struct weft_input){WEFT_INPUT_SPIRV, nullptr, text};
         inputs[count++] =
-            (struct weft_input){WEFT_INPUT_SPIRV_CONSTANTS, NULL, weft_span_of_bytes(&job->specialization)};
+            (struct weft_input){WEFT_INPUT_SPIRV_CONSTANTS, nullptr, weft_span_of_bytes(&job->specialization)};
         break;
-    case WEFT_FROM_BINARY: inputs[count++] = (struct weft_input){WEFT_INPUT_IR, NULL, build->module->ir}; break;
+    case WEFT_FROM_BINARY: inputs[count++] = (struct weft_input){WEFT_INPUT_IR, nullptr, build->module->ir}; break;
     case WEFT_FROM_LINK:
         for (cl_uint i = 0; i < job->part_count; i++)
             if ((held[i] = linkable_module(job->parts[i], build->device)))
-                inputs[count++] = (struct weft_input){WEFT_INPUT_IR, NULL, held[i]->ir};
+                inputs[count++] = (struct weft_input){WEFT_INPUT_IR, nullptr, held[i]->ir};
         break;
     }
     return count;
@@ -92,7 +92,7 @@ static enum weft_outcome make_module(const struct job *job, const struct weft_pr
             .wants_remarks = weft_logs(WEFT_LOG_REMARKS),
             .keeps_source = weft_wanted_checks(build->device->driver),
             .family = build->device->driver->family,
-            .options = compiles ? job->options : NULL,
+            .options = compiles ? job->options : nullptr,
             .inputs = inputs,
             .input_count = list_inputs(job, build, inputs, held),
         };
@@ -128,7 +128,7 @@ static cl_int code_of(enum weft_outcome outcome, cl_int refusal, const struct we
 
 static cl_int check_options(struct job *job, struct weft_bytes *log)
 {
-    struct weft_options options = {0};
+    struct weft_options options = {};
     enum weft_outcome outcome = weft_parse_options(job->options, job->program->origin == WEFT_FROM_LINK, &options, log);
     weft_bytes_free(&options.clang_arguments);
     job->flags = options.flags;
@@ -140,7 +140,7 @@ static cl_int check_options(struct job *job, struct weft_bytes *log)
 static cl_int make_result(struct job *job, const struct weft_program_build *build, struct weft_program_build *result)
 {
     if (job->options && !(result->options = strdup(job->options)))
-        return code_of(WEFT_OUT_OF_MEMORY, job->failure, NULL);
+        return code_of(WEFT_OUT_OF_MEMORY, job->failure, nullptr);
     cl_int code = check_options(job, &result->log);
     if (code == CL_SUCCESS)
         code = code_of(make_module(job, build, &result->module, &result->log), job->failure, &result->log);
@@ -159,7 +159,7 @@ static cl_int build_for_device(struct job *job, struct weft_program_build *build
     if (code != CL_SUCCESS) {
         /* The application's binary is all that another attempt could start from. */
         weft_module_release(result.module);
-        result.module = job->program->origin == WEFT_FROM_BINARY ? weft_module_retain(build->module) : NULL;
+        result.module = job->program->origin == WEFT_FROM_BINARY ? weft_module_retain(build->module) : nullptr;
     }
     weft_lock(&job->program->lock);
     struct weft_program_build old = *build;
@@ -197,7 +197,7 @@ static cl_int begin(struct job *job)
     else if (program->kernel_count)
         code = weft_fail(CL_INVALID_OPERATION, "the program still has kernels");
     else if (job->specialization.failed)
-        code = code_of(WEFT_OUT_OF_MEMORY, job->failure, NULL);
+        code = code_of(WEFT_OUT_OF_MEMORY, job->failure, nullptr);
     else
         program->is_building = true;
     for (cl_uint i = 0; code == CL_SUCCESS && i < program->device_count; i++)
@@ -312,7 +312,7 @@ static cl_int choose_link_devices(struct job *job, cl_device_id *devices)
         cl_uint ready = 0;
         for (cl_uint i = 0; i < job->part_count; i++) {
             struct weft_module *module = linkable_module(job->parts[i], device);
-            ready += module != NULL;
+            ready += module != nullptr;
             weft_module_release(module);
         }
         if (ready && ready < job->part_count)
@@ -356,12 +356,13 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
         .parts = inputs,
     };
     cl_device_id *chosen = calloc(device_count, sizeof *chosen);
-    code = job.program && chosen ? choose_link_devices(&job, chosen) : code_of(WEFT_OUT_OF_MEMORY, job.failure, NULL);
+    code =
+        job.program && chosen ? choose_link_devices(&job, chosen) : code_of(WEFT_OUT_OF_MEMORY, job.failure, nullptr);
     if (code == CL_SUCCESS)
         code = run(&job, notify, data);
     free(chosen);
     /* A link that failed still gives a program, which holds the log. */
-    cl_program program = weft_created(job.program, code == CL_LINK_PROGRAM_FAILURE ? CL_SUCCESS : code, NULL);
+    cl_program program = weft_created(job.program, code == CL_LINK_PROGRAM_FAILURE ? CL_SUCCESS : code, nullptr);
     weft_null_with(error, code);
     return program;
 }

@@ -34,7 +34,7 @@ static cl_int reply_binaries(cl_program program, const struct weft_reply *out)
 
 static cl_int reply_kernel_names(const struct weft_program_info *info, const struct weft_reply *out)
 {
-    struct weft_bytes names = {0};
+    struct weft_bytes names = {};
     for (uint32_t i = 0; i < info->kernel_count; i++)
         weft_bytes_printf(&names, "%s%s", i ? ";" : "", info->kernels[i].name);
     cl_int code = names.failed ? weft_fail(CL_OUT_OF_HOST_MEMORY, "there is no memory for the names")
@@ -66,7 +66,7 @@ static cl_int reply_about_program(cl_program program, cl_program_info name, cons
     case CL_PROGRAM_NUM_DEVICES: return WEFT_REPLY(out, cl_uint, program->device_count);
     case CL_PROGRAM_DEVICES: return reply_devices(program, out);
     case CL_PROGRAM_SOURCE:
-        return weft_reply_string(out, program->origin == WEFT_FROM_SOURCE ? program->text.data : NULL);
+        return weft_reply_string(out, program->origin == WEFT_FROM_SOURCE ? program->text.data : nullptr);
     case CL_PROGRAM_IL:
         return weft_reply_bytes(out, weft_bytes_text(&program->text),
                                 program->origin == WEFT_FROM_IL ? program->text.size : 0);
@@ -112,7 +112,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
     if (!weft_is(program, WEFT_PROGRAM))
         return weft_invalid(WEFT_PROGRAM);
     const struct weft_program_build *build =
-        weft_is(device, WEFT_DEVICE) ? weft_program_find_build(program, device) : NULL;
+        weft_is(device, WEFT_DEVICE) ? weft_program_find_build(program, device) : nullptr;
     if (!build)
         return weft_fail(CL_INVALID_DEVICE, "the device is not one of the program's");
     weft_lock(&program->lock);

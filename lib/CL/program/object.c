@@ -36,13 +36,13 @@ cl_program weft_program_create(cl_context context, enum weft_program_origin orig
 {
     cl_program program = weft_object_create(sizeof *program, WEFT_PROGRAM, destroy);
     if (!program)
-        return NULL;
+        return nullptr;
     program->context = weft_retain(context);
     program->origin = origin;
     program->builds = calloc(device_count, sizeof *program->builds);
     if (!program->builds) {
         weft_release(program);
-        return NULL;
+        return nullptr;
     }
     program->device_count = device_count;
     for (cl_uint i = 0; i < device_count; i++)
@@ -56,7 +56,7 @@ struct weft_program_build *weft_program_find_build(cl_program program, cl_device
         for (cl_uint i = 0; i < program->device_count; i++)
             if (program->builds[i].device == device)
                 return &program->builds[i];
-    return NULL;
+    return nullptr;
 }
 
 struct weft_instance *weft_program_instance(cl_program program, cl_device_id device)
@@ -64,7 +64,7 @@ struct weft_instance *weft_program_instance(cl_program program, cl_device_id dev
     struct weft_program_build *build = weft_program_find_build(program, device);
     while (build && !build->instance)
         build = weft_program_find_build(program, build->device->parent);
-    return build ? build->instance : NULL;
+    return build ? build->instance : nullptr;
 }
 
 cl_int weft_program_attach_kernel(cl_program program)
@@ -72,7 +72,7 @@ cl_int weft_program_attach_kernel(cl_program program)
     bool is_executable = false;
     weft_lock(&program->lock);
     for (cl_uint i = 0; i < program->device_count && !program->is_building; i++)
-        is_executable |= program->builds[i].instance != NULL;
+        is_executable |= program->builds[i].instance != nullptr;
     program->kernel_count += is_executable;
     weft_unlock(&program->lock);
     return is_executable ? CL_SUCCESS : weft_fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
@@ -161,7 +161,7 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t
 
     /* A copy without any earlier value of this constant replaces the list, which a failure thus leaves whole. */
     weft_lock(&program->lock);
-    struct weft_bytes constants = {0};
+    struct weft_bytes constants = {};
     for (struct weft_reader old = {.rest = weft_span_of_bytes(&program->specialization)}; old.rest.size;) {
         uint32_t old_id = weft_get_u32(&old);
         uint64_t old_bits = weft_get_u64(&old);
@@ -185,7 +185,7 @@ static cl_int open_binary(struct weft_program_build *build, const unsigned char 
     if (!binary || !length)
         return weft_fail(CL_INVALID_VALUE, "a binary is empty");
     /* Without a compiler, it is the build that fails. */
-    struct weft_bytes log = {0};
+    struct weft_bytes log = {};
     struct weft_digest compiler;
     weft_find_compiler(&compiler, &log);
     log.size = 0;
@@ -215,7 +215,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint device_count, c
         return weft_fail_null(error, CL_INVALID_VALUE, "lengths or binaries is NULL");
     cl_program program = weft_program_create(context, WEFT_FROM_BINARY, device_count, devices);
     if (!program)
-        return finish_text(NULL, error);
+        return finish_text(nullptr, error);
     for (cl_uint i = 0; i < device_count; i++) {
         cl_int status = open_binary(&program->builds[i], binaries[i], lengths[i]);
         if (statuses)

@@ -8,16 +8,16 @@ enum { SMALLEST_CAPACITY = 896, LARGEST_SPARE = 16 << 10 };
 
 void *weft_command_create(cl_command_queue queue, cl_command_type type, size_t size, size_t max_accesses)
 {
-    size_t accesses_at = (size + _Alignof(struct weft_access) - 1) & -_Alignof(struct weft_access);
+    size_t accesses_at = (size + alignof(struct weft_access) - 1) & -alignof(struct weft_access);
     size_t capacity = accesses_at + max_accesses * sizeof(struct weft_access);
-    struct weft_command *command = atomic_exchange(&queue->spare_command, NULL);
+    struct weft_command *command = atomic_exchange(&queue->spare_command, nullptr);
     if (command && command->capacity >= capacity) {
         capacity = command->capacity;
     } else {
         free(command);
         capacity = capacity > SMALLEST_CAPACITY ? capacity : SMALLEST_CAPACITY;
         if (!(command = malloc(capacity)))
-            return NULL;
+            return nullptr;
     }
     memset(command, 0, size);
     atomic_init(&command->refs, 1);

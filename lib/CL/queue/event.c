@@ -29,9 +29,9 @@ static void destroy_event(void *object)
 
 cl_event weft_event_create(cl_command_queue queue, cl_command_type type)
 {
-    cl_event event = atomic_exchange(&queue->spare_event, NULL);
+    cl_event event = atomic_exchange(&queue->spare_event, nullptr);
     if (!event && !(event = malloc(sizeof *event)))
-        return NULL;
+        return nullptr;
     memset(event, 0, offsetof(struct _cl_event, job.driver));
     weft_object_init(&event->object, WEFT_EVENT, destroy_event);
     event->queue = weft_retain(queue);
@@ -97,7 +97,7 @@ static void make_due(struct weft_event_callback *callback, cl_int status)
 void weft_event_defer_callbacks(cl_event event)
 {
     cl_int status = event->status;
-    struct weft_event_callback *kept = NULL, *due[CL_RUNNING + 1] = {0};
+    struct weft_event_callback *kept = nullptr, *due[CL_RUNNING + 1] = {};
     /* The list is newest first, so each list of those due comes out oldest first. */
     for (struct weft_event_callback *callback = event->callbacks, *next; callback; callback = next) {
         next = callback->next;
@@ -105,7 +105,7 @@ void weft_event_defer_callbacks(cl_event event)
         callback->next = *list;
         *list = callback;
     }
-    event->callbacks = NULL;
+    event->callbacks = nullptr;
     for (struct weft_event_callback *next; kept; kept = next) {
         next = kept->next;
         kept->next = event->callbacks;
@@ -129,7 +129,7 @@ cl_int clSetEventCallback(cl_event event, cl_int awaited, void (*function)(cl_ev
     struct weft_event_callback *callback = malloc(sizeof *callback);
     if (!callback)
         return weft_no_memory();
-    *callback = (struct weft_event_callback){{run_callback, NULL}, event, awaited, function, data, NULL};
+    *callback = (struct weft_event_callback){{run_callback, nullptr}, event, awaited, function, data, nullptr};
     cl_int status = event->status;
     if (status <= awaited) {
         make_due(callback, status);
@@ -156,7 +156,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void 
         return weft_invalid(WEFT_EVENT);
     const struct weft_reply *out = &(struct weft_reply){capacity, value, size};
     switch (name) {
-    case CL_EVENT_COMMAND_QUEUE: return WEFT_REPLY(out, cl_command_queue, event->spans_queues ? NULL : event->queue);
+    case CL_EVENT_COMMAND_QUEUE: return WEFT_REPLY(out, cl_command_queue, event->spans_queues ? nullptr : event->queue);
     case CL_EVENT_CONTEXT: return WEFT_REPLY(out, cl_context, event->context);
     case CL_EVENT_COMMAND_TYPE: return WEFT_REPLY(out, cl_command_type, event->type);
     case CL_EVENT_REFERENCE_COUNT: return WEFT_REPLY(out, cl_uint, weft_api_refs(event));

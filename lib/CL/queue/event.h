@@ -24,7 +24,7 @@ enum { WEFT_INLINE_EDGES = 3 };
 struct _cl_event {
     struct weft_object object;
     cl_context context;
-    cl_command_queue queue; /* NULL for a user event, which holds its context in place of a queue. */
+    cl_command_queue queue; /* Null for a user event, which holds its context in place of a queue. */
     cl_command_type type;
     atomic_int status;
     atomic_bool has_sleepers;
@@ -35,7 +35,7 @@ struct _cl_event {
     /* Of the marker that ends a replay in stages: the one that began it, and whether it had several queues. */
     cl_event opener;
     bool spans_queues;
-    cl_event *traced_waits; /* Ended by NULL. */
+    cl_event *traced_waits; /* Ended by null. */
     _Atomic uint32_t track; /* Its row in a trace, once it is there. */
 
     atomic_uint obstacles; /* Unmet dependencies, plus one until it is submitted. */
@@ -62,7 +62,7 @@ static inline bool weft_event_has_ended(cl_event event)
 
 struct weft_lock *weft_event_lock(cl_event event);
 
-/* An event with status CL_SUBMITTED and one application reference, or NULL. */
+/* An event with status CL_SUBMITTED and one application reference, or null. */
 cl_event weft_event_create(cl_command_queue queue, cl_command_type type);
 
 /* With the lock held: defers the callbacks that the present status has made due. */

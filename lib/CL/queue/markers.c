@@ -29,18 +29,18 @@ cl_int clEnqueueMarker(cl_command_queue queue, cl_event *event)
 {
     if (weft_is(queue, WEFT_QUEUE) && !event)
         return weft_fail(CL_INVALID_VALUE, "there is nowhere to put the event");
-    return enqueue_order(queue, CL_COMMAND_MARKER, 0, NULL, event);
+    return enqueue_order(queue, CL_COMMAND_MARKER, 0, nullptr, event);
 }
 
 cl_int clEnqueueBarrier(cl_command_queue queue)
 {
-    return enqueue_order(queue, CL_COMMAND_BARRIER, 0, NULL, NULL);
+    return enqueue_order(queue, CL_COMMAND_BARRIER, 0, nullptr, nullptr);
 }
 
 cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event *events)
 {
     if (weft_is(queue, WEFT_QUEUE) && (!count || !events))
         return weft_fail(CL_INVALID_VALUE, "there are no events");
-    cl_int error = enqueue_order(queue, CL_COMMAND_BARRIER, count, events, NULL);
+    cl_int error = enqueue_order(queue, CL_COMMAND_BARRIER, count, events, nullptr);
     return error == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : error;
 }

@@ -36,7 +36,7 @@ static void strand_busy_queues(void)
 {
     cl_command_queue queue;
     DL_FOREACH (queues, queue)
-        queue->is_stranded |= queue->unfinished != NULL;
+        queue->is_stranded |= queue->unfinished != nullptr;
     unlock_all();
 }
 
@@ -47,7 +47,7 @@ static void watch_forks(void)
 
 void weft_context_finish(cl_context context)
 {
-    cl_command_queue queue, finished = NULL;
+    cl_command_queue queue, finished = nullptr;
     weft_lock(&queues_lock);
     DL_FOREACH (queues, queue) {
         if (queue->context != context || !weft_try_retain(queue))
@@ -194,7 +194,7 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
     if (flags & ~host_flags)
         return weft_fail_null(error, CL_INVALID_VALUE, "0x%lx has bits that this call does not take",
                               (unsigned long)flags);
-    return create_queue(context, device, flags, NULL, error);
+    return create_queue(context, device, flags, nullptr, error);
 }
 
 cl_int clRetainCommandQueue(cl_command_queue queue)

@@ -22,7 +22,7 @@ static void remove_obstacle(cl_event event)
 /* Edges are listed newest first, and are let go oldest first. */
 static void let_waiters_go(struct weft_edge *newest, bool failed)
 {
-    struct weft_edge *oldest = NULL, *next;
+    struct weft_edge *oldest = nullptr, *next;
     for (; newest; newest = next) {
         next = newest->next;
         LL_PREPEND(oldest, newest);
@@ -48,14 +48,14 @@ static bool end_event(cl_event event, cl_int status)
     if (queue) {
         DL_DELETE(queue->unfinished, event);
         if (queue->fence == event)
-            queue->fence = NULL;
+            queue->fence = nullptr;
         if (status && !event->is_seen && !event->is_doomed)
             queue->failure = status;
     } else if (weft_observes_commands) {
         weft_observe_user_event(event);
     }
     struct weft_edge *waiters = event->waiters, *streamed_waiters = event->streamed_waiters;
-    event->waiters = event->streamed_waiters = NULL;
+    event->waiters = event->streamed_waiters = nullptr;
     event->status = status;
     if (event->callbacks)
         weft_event_defer_callbacks(event);
@@ -94,7 +94,7 @@ static void start_streamed(cl_event event, struct weft_device *device)
     weft_lock(&event->queue->lock);
     event->is_started = true;
     struct weft_edge *waiters = event->streamed_waiters;
-    event->streamed_waiters = NULL;
+    event->streamed_waiters = nullptr;
     weft_unlock(&event->queue->lock);
     let_waiters_go(waiters, false);
     weft_release(event);
@@ -185,9 +185,9 @@ static void depend_on(cl_event event, cl_event earlier, struct weft_edge *edge)
 static cl_event next_predecessor(cl_command_queue queue, cl_event event, cl_event later)
 {
     if (!event->waits_for_all)
-        return later ? NULL : queue->fence;
+        return later ? nullptr : queue->fence;
     if (!queue->unfinished || (later && (later == queue->unfinished || later->waits_for_all)))
-        return NULL;
+        return nullptr;
     return (later ? later : queue->unfinished)->prev;
 }
 
@@ -197,12 +197,12 @@ static cl_int take_place(cl_event event, cl_uint wait_count)
     cl_command_queue queue = event->queue;
     weft_lock(&queue->lock);
     size_t edge_count = wait_count;
-    for (cl_event earlier = NULL; (earlier = next_predecessor(queue, event, earlier));)
+    for (cl_event earlier = nullptr; (earlier = next_predecessor(queue, event, earlier));)
         edge_count++;
     event->edges = edge_count <= WEFT_INLINE_EDGES ? event->inline_edges : malloc(edge_count * sizeof *event->edges);
     if (event->edges) {
         struct weft_edge *edge = event->edges + wait_count;
-        for (cl_event earlier = NULL; (earlier = next_predecessor(queue, event, earlier));)
+        for (cl_event earlier = nullptr; (earlier = next_predecessor(queue, event, earlier));)
             depend_on(event, earlier, edge++);
         event->job.order = ++queue->submitted;
         DL_APPEND(queue->unfinished, event);
@@ -329,7 +329,7 @@ static void drop(cl_event event)
 
 cl_int weft_submit(cl_command_queue queue, struct weft_command *command, const struct weft_enqueue *how)
 {
-    cl_event event = NULL;
+    cl_event event = nullptr;
     cl_int error = check_submission(queue, how);
     if (!error && (how->event || weft_observes_commands) && !(event = weft_event_create(queue, command->type)))
         error = weft_no_memory();
@@ -338,7 +338,7 @@ cl_int weft_submit(cl_command_queue queue, struct weft_command *command, const s
             event = weft_event_create(queue, command->type);
         error = event ? schedule(event, command, how) : weft_no_memory();
         if (!error)
-            command = NULL;
+            command = nullptr;
         if (!error && how->blocking)
             error = weft_event_wait(event);
     }

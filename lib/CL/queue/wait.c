@@ -81,7 +81,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 static cl_event newest_unfinished(cl_command_queue queue, uint64_t last)
 {
     if (!queue->unfinished || queue->unfinished->job.order > last)
-        return NULL;
+        return nullptr;
     cl_event event = queue->unfinished->prev;
     while (event->job.order > last)
         event = event->prev;

@@ -13,17 +13,17 @@ enum { GROW_AFTER_NS = 40 * 1000 };
 
 /* The generation changes with each task, so a claim fails if the slot was reused since it was examined. */
 struct lane_state {
-    _Alignas(8) uint16_t next;
+    alignas(8) uint16_t next;
     uint16_t end;
     uint32_t generation : 31, is_adopted : 1;
 };
 
 struct lane {
-    _Alignas(WEFT_CACHE_LINE) _Atomic(struct lane_state) state;
+    alignas(WEFT_CACHE_LINE) _Atomic(struct lane_state) state;
 };
 
 struct slot {
-    _Alignas(WEFT_CACHE_LINE) _Atomic(struct weft_task *) task;
+    alignas(WEFT_CACHE_LINE) _Atomic(struct weft_task *) task;
     _Atomic(const struct weft_stream *) stream;
     _Atomic uint64_t order;
     _Atomic uint32_t seats;
@@ -35,8 +35,8 @@ struct slot {
 };
 
 static struct {
-    _Alignas(WEFT_CACHE_LINE) _Atomic uint64_t taken;
-    _Alignas(WEFT_CACHE_LINE) void *allocation;
+    alignas(WEFT_CACHE_LINE) _Atomic uint64_t taken;
+    alignas(WEFT_CACHE_LINE) void *allocation;
     struct lane *lanes;
     unsigned seat_count;
     struct slot slots[WEFT_SLOT_COUNT];
@@ -59,7 +59,7 @@ void weft_board_clear(void)
 {
     for (uint64_t taken = atomic_exchange(&board.taken, 0); taken; taken &= taken - 1)
         for (unsigned i = 0; i < board.seat_count; i++)
-            lanes_of(__builtin_ctzll(taken))[i].state = (struct lane_state){0};
+            lanes_of(__builtin_ctzll(taken))[i].state = (struct lane_state){};
 }
 
 uint64_t weft_board_taken(void)
@@ -94,7 +94,7 @@ void weft_board_post(int index, struct weft_task *task)
     unsigned units = task->units, width = task->width, generation = ++slot->generation;
     memcpy(slot->inputs, task->inputs, sizeof slot->inputs);
     SET_RELAXED(slot->task, task);
-    SET_RELAXED(slot->stream, task->job ? task->job->stream : NULL);
+    SET_RELAXED(slot->stream, task->job ? task->job->stream : nullptr);
     SET_RELAXED(slot->order, task->job ? task->job->order : 0);
     SET_RELAXED(slot->seats, (uint32_t)task->seats.first << 16 | task->seats.count);
     SET_RELAXED(slot->width, width);
@@ -192,7 +192,7 @@ static void work_lane(struct shift *shift, struct lane *lane, enum claim how)
             watches && shift->largest_piece < WEFT_MAX_UNITS ? shift->largest_piece * 4 : WEFT_MAX_UNITS;
         if (watches && weft_now() - shift->began > GROW_AFTER_NS) {
             shift->grow(task);
-            shift->grow = NULL;
+            shift->grow = nullptr;
         }
     }
 }
@@ -203,7 +203,7 @@ bool weft_board_work(int index, const struct weft_hand *hand, void (*grow)(const
     struct slot *slot = &board.slots[index];
     struct lane *lanes = lanes_of(index);
     struct shift shift = {.slot = slot, .hand = hand, .grow = grow, .largest_piece = 1};
-    *ended = NULL;
+    *ended = nullptr;
     /* Adopting comes before stealing, so that every lane advances from its front: some kernels wait for the group
      * before their own. */
     for (enum claim how = ADOPT;; how = STEAL) {

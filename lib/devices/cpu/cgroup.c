@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +25,7 @@ static uint64_t read_number(const char *folder, const char *name, uint64_t *seco
         return 0;
     long long first = strtoll(text, &rest, 10);
     if (second)
-        *second = strtoull(rest, NULL, 10);
+        *second = strtoull(rest, nullptr, 10);
     return first > 0 ? first : 0;
 }
 
@@ -42,11 +41,11 @@ static void read_group(struct weft_cgroup_limits *limits, const char *folder, co
     uint64_t quota = 0, period = 0;
     if (!*controller) {
         quota = read_number(folder, "cpu.max", &period);
-        lower(&limits->memory, read_number(folder, "memory.max", NULL));
+        lower(&limits->memory, read_number(folder, "memory.max", nullptr));
     } else if (!strcmp(controller, "memory")) {
-        lower(&limits->memory, read_number(folder, "memory.limit_in_bytes", NULL));
-    } else if ((quota = read_number(folder, "cpu.cfs_quota_us", NULL))) {
-        period = read_number(folder, "cpu.cfs_period_us", NULL);
+        lower(&limits->memory, read_number(folder, "memory.limit_in_bytes", nullptr));
+    } else if ((quota = read_number(folder, "cpu.cfs_quota_us", nullptr))) {
+        period = read_number(folder, "cpu.cfs_period_us", nullptr);
     }
     if (period)
         lower(&limits->cpus, (quota + period - 1) / period);

@@ -140,7 +140,7 @@ cl_int weft_cpu_open(bool own_memory, struct weft_device **device)
     weft_machine_init();
     weft_variants_init();
     const struct weft_cpu_traits *traits = &weft_cpu_target()->traits;
-    struct root_device *root = weft_executor_init() ? calloc(1, sizeof *root) : NULL;
+    struct root_device *root = weft_executor_init() ? calloc(1, sizeof *root) : nullptr;
     if (!root)
         return weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed");
     snprintf(root->memory_name, sizeof root->memory_name, "cpu%u", opened);

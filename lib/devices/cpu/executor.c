@@ -39,7 +39,7 @@ enum alarm { DORMANT, NAPPING, NAP_AGAIN, COME_NOW };
 enum task_state { RUNNING, AWAITED, ENDED };
 
 struct seat {
-    _Alignas(WEFT_CACHE_LINE) atomic_uint state;
+    alignas(WEFT_CACHE_LINE) atomic_uint state;
     /* An errand is a fixed share of a short task. It comes and goes in this one cache line, where the board would take
      * a dozen transfers between cores, and so most of what a second core saves on a launch of a few microseconds. */
     uint64_t ticket;
@@ -54,10 +54,10 @@ static struct {
     unsigned seat_count;
     atomic_bool has_stand_in;
     atomic_int first_cpu; /* Where seat 0's share of the work was last done. */
-    _Alignas(WEFT_CACHE_LINE) atomic_uint alarm;
+    alignas(WEFT_CACHE_LINE) atomic_uint alarm;
     atomic_bool is_unattended; /* The last application thread to wait went to sleep. */
     atomic_bool has_lingerers;
-    _Alignas(WEFT_CACHE_LINE) struct weft_lock lock;
+    alignas(WEFT_CACHE_LINE) struct weft_lock lock;
     struct weft_task *overflow, *overflow_last; /* Tasks that found no slot. */
     atomic_bool has_overflow;
 } executor;
@@ -116,7 +116,7 @@ static bool start_worker(unsigned seat)
         if (!(exists = weft_start_thread("weft-worker", WORKER_STACK, run_worker, (void *)(uintptr_t)seat)))
             *state = VACANT;
     } else if (!exists) {
-        executor.has_stand_in = exists = weft_start_thread("weft-worker", WORKER_STACK, run_stand_in, NULL);
+        executor.has_stand_in = exists = weft_start_thread("weft-worker", WORKER_STACK, run_stand_in, nullptr);
     }
     weft_unlock(&executor.lock);
     return exists;
@@ -197,7 +197,7 @@ static void post_overflow(void)
         struct weft_task *task = executor.overflow;
         int slot = task ? weft_board_take_slot() : WEFT_NO_SLOT;
         if (slot != WEFT_NO_SLOT)
-            executor.has_overflow = (executor.overflow = task->next) != NULL;
+            executor.has_overflow = (executor.overflow = task->next) != nullptr;
         weft_unlock(&executor.lock);
         if (slot == WEFT_NO_SLOT)
             return;
@@ -216,7 +216,7 @@ bool weft_executor_start(struct weft_task *task)
         post(slot, task);
         return true;
     }
-    task->next = NULL;
+    task->next = nullptr;
     weft_lock(&executor.lock);
     *(executor.overflow ? &executor.overflow_last->next : &executor.overflow) = task;
     executor.overflow_last = task;
@@ -329,7 +329,7 @@ static bool run_errand(struct seat *seat)
 {
     unsigned seen;
     while ((seen = seat->state) == CLAIMED)
-        spin(&seat->state, CLAIMED, NULL, SPIN_NS);
+        spin(&seat->state, CLAIMED, nullptr, SPIN_NS);
     if (seen < ERRAND || !change(&seat->state, seen, BUSY))
         return false;
     struct weft_task *task = seat->task;
@@ -355,14 +355,14 @@ void weft_executor_run(struct weft_task *task)
         task->busy_ns = weft_now() - began;
         return;
     }
-    task->finish = NULL;
+    task->finish = nullptr;
     atomic_init(&task->state, RUNNING);
     weft_board_post(slot, task);
     /* A thread without a seat takes the place of the first. */
     struct weft_seats others = {task->seats.first + !self.is_seated, task->seats.count - !self.is_seated};
     recruit(others, task->width - 1, executor.is_unattended);
     work_on(slot, &(struct weft_hand){.seat = self.is_seated ? self.seat : task->seats.first, .only = task});
-    if (!spin(&task->state, RUNNING, NULL, SPIN_NS) && change(&task->state, RUNNING, AWAITED))
+    if (!spin(&task->state, RUNNING, nullptr, SPIN_NS) && change(&task->state, RUNNING, AWAITED))
         while (task->state == AWAITED)
             weft_sleep_on(&task->state, AWAITED, 0);
 }
@@ -379,7 +379,7 @@ static void serve(enum seat_state resting)
         do {
             if (has_units_for(self.seat))
                 change(state, SPINNING, BUSY);
-            else if (!spin(state, SPINNING, NULL, SPIN_NS))
+            else if (!spin(state, SPINNING, nullptr, SPIN_NS))
                 change(state, SPINNING, resting);
         } while (run_errand(&executor.seats[self.seat]));
         weft_board_prefetch(self.seat);
@@ -402,7 +402,7 @@ static void *run_worker(void *seat)
         while (*state == SLEEPING)
             weft_sleep_on(state, SLEEPING, 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *run_stand_in(void *unused)
@@ -490,7 +490,7 @@ static void reset_in_child(void)
     weft_board_clear();
     memset(executor.seats, 0, executor.seat_count * sizeof *executor.seats);
     executor.lock.state = 0;
-    executor.overflow = NULL;
+    executor.overflow = nullptr;
     executor.has_overflow = executor.has_stand_in = false;
     executor.alarm = DORMANT;
 }
@@ -507,6 +507,6 @@ bool weft_executor_init(void)
         return false;
     }
     executor.seats = memset(seats, 0, size);
-    pthread_atfork(NULL, NULL, reset_in_child);
+    pthread_atfork(nullptr, nullptr, reset_in_child);
     return true;
 }

@@ -23,7 +23,7 @@ struct weft_task {
     bool may_grow;  /* The width is a guess, so all seats are called if the task runs long. */
     /* Too small to repay a hand-off: it is left for the thread that starts it, in case that comes to wait. */
     bool may_linger;
-    /* The job that this is part of, which only a thread waiting for that job may help with. NULL lets any. */
+    /* The job that this is part of, which only a thread waiting for that job may help with. Null lets any. */
     const struct weft_job *job;
 
     /* Of a short task whose units cost the same: its time on one thread. It can then be split with no board. */

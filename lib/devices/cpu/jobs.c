@@ -26,7 +26,7 @@ union job_state {
     struct plain_task plain;
 };
 
-_Static_assert(sizeof(union job_state) <= sizeof((struct weft_job){0}.driver), "a job has room for its task");
+static_assert(sizeof(union job_state) <= sizeof((struct weft_job){}.driver), "a job has room for its task");
 
 static void run_transfer_units(struct weft_task *task, unsigned first, unsigned end)
 {
@@ -44,7 +44,7 @@ static void plan_transfer(struct plain_task *plain, const struct weft_transfer *
                                           .seats = seats,
                                           .units = units,
                                           .width = units < seats.count ? units : seats.count,
-                                          .job = parts > SHORT_TRANSFER_PARTS ? job : NULL},
+                                          .job = parts > SHORT_TRANSFER_PARTS ? job : nullptr},
                                  .transfer = transfer,
                                  .parts = parts};
 }
@@ -62,7 +62,7 @@ static void run_transfer(const struct weft_transfer *transfer, struct weft_seats
 
 void weft_cpu_transfer(const struct weft_transfer *transfer)
 {
-    run_transfer(transfer, (struct weft_seats){0, weft_machine_units()}, NULL);
+    run_transfer(transfer, (struct weft_seats){0, weft_machine_units()}, nullptr);
 }
 
 /* Returns when the work has ended. */
@@ -114,17 +114,17 @@ bool weft_cpu_run_now(struct weft_stream *stream, const struct weft_work *work, 
         weft_launch_estimate(&launch, work);
         if (!weft_launch_is_short(&launch, seats) || !weft_thread_has_deep_stack())
             return false;
-        *status = weft_launch_run(&launch, seats, NULL);
+        *status = weft_launch_run(&launch, seats, nullptr);
         break;
     case WEFT_WORK_TRANSFER:
         if (!awaited && weft_cpu_transfer_parts(&work->transfer) > SHORT_TRANSFER_PARTS)
             return false;
-        run_transfer(&work->transfer, seats, NULL);
+        run_transfer(&work->transfer, seats, nullptr);
         return true;
     case WEFT_WORK_SEQUENCE:
         if (!is_short_sequence(work, seats) || !weft_thread_has_deep_stack())
             return false;
-        *status = run_work(work, seats, NULL);
+        *status = run_work(work, seats, nullptr);
         break;
     default: return false;
     }

@@ -8,6 +8,7 @@
 #include "devices/range.h"
 #include "devices/variants/facts.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 enum {
@@ -36,7 +37,7 @@ static uint64_t smaller(uint64_t a, uint64_t b)
 static uint64_t product(uint64_t a, uint64_t b)
 {
     uint64_t result;
-    return __builtin_mul_overflow(a, b, &result) ? UINT64_MAX : result;
+    return ckd_mul(&result, a, b) ? UINT64_MAX : result;
 }
 
 static uint64_t round_up(uint64_t size, uint64_t power_of_two)
@@ -295,7 +296,7 @@ void weft_launch_plan(struct weft_cpu_launch *launch, struct weft_seats seats, c
                                       .width = width,
                                       .may_grow = is_guess && units > width,
                                       .may_linger = job && job->may_linger && launch->estimate_ns < 2 * SHARE_NS,
-                                      .job = weft_launch_is_short(launch, seats) ? NULL : job};
+                                      .job = weft_launch_is_short(launch, seats) ? nullptr : job};
 }
 
 static void record_time(const struct weft_cpu_launch *launch, uint64_t busy_ns, unsigned launches)

@@ -15,7 +15,7 @@ static struct {
     cpu_set_t mask[WEFT_MAX_SEATS / CPU_SETSIZE];
     unsigned cpus, units;
     uint64_t memory;
-    hwloc_topology_t topology; /* Restricted to the mask. NULL if it could not be read. */
+    hwloc_topology_t topology; /* Restricted to the mask. Null if it could not be read. */
 } machine;
 
 void weft_machine_init(void)
@@ -63,7 +63,7 @@ static unsigned highest_mhz(void)
         return 0;
     bool was_read = fgets(khz, sizeof khz, file);
     fclose(file);
-    return was_read ? strtoul(khz, NULL, 10) / 1000 : 0;
+    return was_read ? strtoul(khz, nullptr, 10) / 1000 : 0;
 }
 
 void weft_machine_describe(struct weft_device_details *details)
@@ -80,7 +80,7 @@ void weft_machine_describe(struct weft_device_details *details)
     /* Programs take the vendor to be the runtime's, and switch on workarounds and extensions by it. */
     snprintf(details->vendor, sizeof details->vendor, "The Weft project");
     unsigned highest = highest_mhz();
-    details->clock_mhz = highest ? highest : strtoul(mhz, NULL, 10);
+    details->clock_mhz = highest ? highest : strtoul(mhz, nullptr, 10);
     long line_size = sysconf(_SC_LEVEL1_DCACHE_LINESIZE), l2 = sysconf(_SC_LEVEL2_CACHE_SIZE),
          l3 = sysconf(_SC_LEVEL3_CACHE_SIZE);
     details->cache_line_size = line_size > 0 ? line_size : 64;
@@ -128,12 +128,12 @@ static void load_topology(void)
         hwloc_topology_destroy(topology);
 }
 
-/* NULL unless units and CPUs match one to one. */
+/* Null unless units and CPUs match one to one. */
 static hwloc_obj_t cpu_of(unsigned unit)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_topology);
-    return machine.topology ? hwloc_get_obj_by_type(machine.topology, HWLOC_OBJ_PU, unit) : NULL;
+    return machine.topology ? hwloc_get_obj_by_type(machine.topology, HWLOC_OBJ_PU, unit) : nullptr;
 }
 
 void weft_machine_bind(unsigned unit)
@@ -157,12 +157,12 @@ static hwloc_obj_type_t type_of(cl_device_affinity_domain domain)
 unsigned weft_machine_groups(unsigned first, unsigned count, cl_device_affinity_domain domain, unsigned *counts)
 {
     unsigned groups = 0;
-    hwloc_obj_t previous = NULL;
+    hwloc_obj_t previous = nullptr;
     for (unsigned unit = first; unit < first + count; unit++) {
         hwloc_obj_t cpu = cpu_of(unit);
         hwloc_obj_t holder =
-            cpu ? hwloc_get_next_obj_covering_cpuset_by_type(machine.topology, cpu->cpuset, type_of(domain), NULL)
-                : NULL;
+            cpu ? hwloc_get_next_obj_covering_cpuset_by_type(machine.topology, cpu->cpuset, type_of(domain), nullptr)
+                : nullptr;
         if (!holder)
             return 0;
         groups += holder != previous;

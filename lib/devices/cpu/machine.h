@@ -20,5 +20,5 @@ void weft_machine_avoid(unsigned cpu);
 /* Binds the calling thread to the unit's CPU, unless there are more CPUs than units to choose from. */
 void weft_machine_bind(unsigned unit);
 
-/* As weft_device_ops.affinity_groups, for `count` units from `first` on. `counts` may be NULL. */
+/* As weft_device_ops.affinity_groups, for `count` units from `first` on. `counts` may be null. */
 unsigned weft_machine_groups(unsigned first, unsigned count, cl_device_affinity_domain domain, unsigned *counts);

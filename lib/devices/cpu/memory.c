@@ -77,7 +77,7 @@ static struct block take_from_pool(size_t index)
 
 static char *reuse_block(size_t length)
 {
-    char *base = NULL;
+    char *base = nullptr;
     weft_lock(&pool.lock);
     for (size_t i = pool.count; i-- > 0 && !base;)
         if (pool.blocks[i].length == length)
@@ -122,9 +122,9 @@ static void retire_block(struct block block)
 
 static char *map_block(size_t length)
 {
-    char *mapped = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapped = mmap(nullptr, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
-        return NULL;
+        return nullptr;
     size_t head = -(uintptr_t)mapped % HUGE_PAGE;
     if (head)
         munmap(mapped, head);
@@ -139,17 +139,17 @@ static void *allocate(struct weft_memory *memory, size_t size, size_t alignment,
     (void)memory;
     (void)placement;
     if (size > SIZE_MAX / 4)
-        return NULL;
+        return nullptr;
     if (!uses_block(size, alignment)) {
         void *address;
-        return posix_memalign(&address, alignment, size + WEFT_ALLOCATION_SLACK) ? NULL : address;
+        return posix_memalign(&address, alignment, size + WEFT_ALLOCATION_SLACK) ? nullptr : address;
     }
     size_t length = block_length(size);
     char *base = reuse_block(length);
     if (!base && !(base = map_block(length))) {
         empty_pool();
         if (!(base = map_block(length)))
-            return NULL;
+            return nullptr;
     }
     static atomic_uint serial;
     size_t stagger = atomic_fetch_add_explicit(&serial, 1, memory_order_relaxed) % STAGGER_STEPS * STAGGER;

@@ -66,7 +66,7 @@ static void free_scratch(void *unused)
     (void)unused;
     if (self.scratch)
         munmap(self.scratch, self.scratch_size);
-    self.scratch = NULL;
+    self.scratch = nullptr;
     self.scratch_size = 0;
 }
 
@@ -84,13 +84,13 @@ char *weft_thread_scratch(size_t size)
         return self.scratch;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
-    free_scratch(NULL);
+    free_scratch(nullptr);
     size = (size / SCRATCH_STEP + 1) * SCRATCH_STEP;
     if (!has_exit_key || pthread_setspecific(exit_key, &self))
-        return NULL;
-    char *scratch = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return nullptr;
+    char *scratch = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (scratch == MAP_FAILED)
-        return NULL;
+        return nullptr;
     self.scratch_size = size;
     return self.scratch = scratch;
 }
@@ -98,5 +98,5 @@ char *weft_thread_scratch(size_t size)
 void weft_thread_trim_scratch(void)
 {
     if (self.scratch_size > LARGEST_KEPT_SCRATCH)
-        free_scratch(NULL);
+        free_scratch(nullptr);
 }

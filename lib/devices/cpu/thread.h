@@ -1,7 +1,6 @@
 /* What a thread needs in order to run kernels, whether it is a worker or the application's. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __x86_64__
@@ -52,7 +51,7 @@ void weft_thread_leave_cpu(int cpu);
 /* Whether there is room below the caller for a kernel's frames. Coroutines and small threads have none. */
 bool weft_thread_has_deep_stack(void);
 
-/* At least `size` page-aligned bytes that this thread keeps until its next call, or NULL. */
+/* At least `size` page-aligned bytes that this thread keeps until its next call, or null. */
 char *weft_thread_scratch(size_t size);
 
 /* Gives back scratch memory that is too large to keep. */

@@ -135,7 +135,7 @@ void weft_cpu_transfer_run(const struct weft_transfer *transfer, size_t first, s
     if (start >= total)
         return;
     size_t left = (end * PART < total ? end * PART : total) - start;
-    size_t at[3] = {0};
+    size_t at[3] = {};
     if (start) {
         at[0] = start % row;
         at[1] = start / row % transfer->extent[1];
@@ -151,7 +151,7 @@ void weft_cpu_transfer_run(const struct weft_transfer *transfer, size_t first, s
         size_t size = row - at[0] < left ? row - at[0] : left;
         bool stream_row = stream && size >= SMALLEST_LONG_ROW;
         char *to = byte_at(&transfer->to, at);
-        const char *from = fills ? NULL : byte_at(&transfer->from, at);
+        const char *from = fills ? nullptr : byte_at(&transfer->from, at);
         if (fills)
             fill_row(to, &pattern, size, stream_row);
         else if (to != from) /* They are equal when a buffer is read into its own host pointer. */

@@ -43,7 +43,7 @@ static void await_holders(void)
 
 const char *weft_cuda_describe(cuda_result result)
 {
-    const char *text = NULL;
+    const char *text = nullptr;
     weft_cuda.GetErrorString(result, &text);
     return text ? text : "an unknown error";
 }

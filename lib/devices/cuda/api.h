@@ -2,7 +2,6 @@
  * pointers, which the calling convention passes as it does CUDA's 64-bit integers. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -67,7 +67,7 @@ cl_int weft_gpu_enter(struct weft_gpu *gpu)
 
 void weft_gpu_leave(void)
 {
-    weft_cuda.CtxPopCurrent(&(cuda_context){NULL});
+    weft_cuda.CtxPopCurrent(&(cuda_context){nullptr});
 }
 
 void weft_gpu_bide(uint64_t since)
@@ -77,7 +77,7 @@ void weft_gpu_bide(uint64_t since)
         weft_pause();
     else
         nanosleep(&(struct timespec){.tv_nsec = waited / 128 < LONGEST_NAP_NS ? (long)(waited / 128) : LONGEST_NAP_NS},
-                  NULL);
+                  nullptr);
 }
 
 cuda_result weft_gpu_await(cuda_stream stream)
@@ -185,7 +185,7 @@ static void lose_in_child(void)
 static void find_gpus(void)
 {
     int count = 0;
-    if (!weft_cuda_open() || weft_cuda.DeviceGetCount(&count) || pthread_atfork(NULL, NULL, lose_in_child))
+    if (!weft_cuda_open() || weft_cuda.DeviceGetCount(&count) || pthread_atfork(nullptr, nullptr, lose_in_child))
         return;
     weft_variants_init();
     for (int ordinal = 0; ordinal < count && gpu_count < MAX_GPUS; ordinal++)
@@ -196,5 +196,5 @@ struct weft_device *weft_gpu_open(unsigned index)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_gpus);
-    return index < gpu_count ? &gpus[index].base : NULL;
+    return index < gpu_count ? &gpus[index].base : nullptr;
 }

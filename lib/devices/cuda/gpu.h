@@ -15,7 +15,7 @@ struct weft_gpu {
 
     struct weft_lock lock;         /* Guards making the context, and the fields up to `staging`. */
     _Atomic(cuda_context) context; /* Made at first use, which takes a tenth of a second. */
-    cuda_pool pool;                /* NULL if the GPU has none. */
+    cuda_pool pool;                /* Null if the GPU has none. */
     struct weft_gpu_stream *spare_streams;
     struct weft_aligned_block *aligned_blocks;
     size_t managed_bytes;

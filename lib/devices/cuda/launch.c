@@ -40,10 +40,10 @@ static bool load_code(struct weft_device *device, const struct weft_variant_requ
 {
     struct gpu_code *code = (struct gpu_code *)variant;
     struct weft_gpu *gpu = code->gpu = weft_gpu_of(device);
-    struct weft_answer answer = {0};
+    struct weft_answer answer = {};
     struct weft_ptx ptx;
     bool is_loaded = false;
-    if (weft_ask_for_code(request, WEFT_PRODUCT_PTX, gpu->target, (struct weft_digest){0}, &answer, log) == WEFT_DONE &&
+    if (weft_ask_for_code(request, WEFT_PRODUCT_PTX, gpu->target, (struct weft_digest){}, &answer, log) == WEFT_DONE &&
         weft_read_ptx(answer.product, &ptx) && weft_cuda_hold_exit()) {
         if (!weft_gpu_enter(gpu)) {
             is_loaded = assemble(code, &ptx, log);
@@ -146,7 +146,7 @@ static cuda_result launch_grids(struct grids *grids, int dimension)
     if (dimension < 0)
         return weft_cuda.LaunchKernel(grids->code->function, grids->size[0], grids->size[1], grids->size[2], local[0],
                                       local[1], local[2], shared_bytes(grids->code, grids->work), grids->stream,
-                                      (const void *[]){grids->arguments, &grids->grid}, NULL);
+                                      (const void *[]){grids->arguments, &grids->grid}, nullptr);
     const struct weft_launch *launch = &grids->work->launch;
     uint64_t count = launch->group_count[dimension], full = launch->enqueued_local_size[dimension];
     uint64_t last = launch->global_size[dimension] - (count - 1) * full, whole = count - (last != full);
@@ -166,7 +166,7 @@ static cuda_result launch_rebased(struct grids *grids)
     char copy[MAX_ARGUMENT_BYTES];
     grids->arguments = weft_rebase_local_arguments(grids->work, copy, grids->code->shared_bytes);
     cuda_result result = launch_grids(grids, 2);
-    grids->arguments = NULL;
+    grids->arguments = nullptr;
     return result;
 }
 
@@ -179,7 +179,7 @@ cl_int weft_gpu_launch(struct weft_gpu *gpu, cuda_stream stream, const struct we
                           /* A parameter cannot be empty. */
                           .arguments = kernel->info->argument_block_size ? kernel->arguments : "",
                           .grid.launch = kernel->launch};
-    uint64_t *report = NULL;
+    uint64_t *report = nullptr;
     cl_int error = grids.code->reports ? weft_gpu_open_report(gpu, stream, &report) : CL_SUCCESS;
     if (error)
         return error;

@@ -23,7 +23,7 @@ void weft_gpu_create_pool(struct weft_gpu *gpu)
         .type = CUDA_POOL_PINNED, .location_type = CUDA_POOL_ON_DEVICE, .location = gpu->handle};
     uint64_t kept = gpu->base.global_memory_size / POOLED_SHARE;
     if (weft_cuda.MemPoolCreate(&gpu->pool, &properties))
-        gpu->pool = NULL;
+        gpu->pool = nullptr;
     else
         weft_cuda.MemPoolSetAttribute(gpu->pool, CUDA_POOL_RELEASE_THRESHOLD, &kept);
 }
@@ -85,7 +85,7 @@ static void *align_within(struct weft_gpu *gpu, char *base, size_t alignment)
 {
     struct weft_aligned_block *block = malloc(sizeof *block);
     if (!block)
-        return NULL;
+        return nullptr;
     char *address = base + (-(uintptr_t)base & (alignment - 1));
     *block = (struct weft_aligned_block){.address = address, .base = base};
     weft_lock(&gpu->lock);
@@ -112,8 +112,8 @@ static void *allocate(struct weft_memory *memory, size_t size, size_t alignment,
 {
     struct weft_gpu *gpu = owner_of(memory);
     if (size > SIZE_MAX / 4 || alignment > SIZE_MAX / 4 || weft_gpu_enter(gpu))
-        return NULL;
-    void *base = NULL, *address = NULL;
+        return nullptr;
+    void *base = nullptr, *address = nullptr;
     if (!weft_gpu_check(gpu, allocate_block(gpu, block_size(size, alignment), placement, &base), "an allocation") &&
         !(address = alignment > NATURAL_ALIGNMENT ? align_within(gpu, base, alignment) : base))
         free_block(gpu, base, block_size(size, alignment), placement);

@@ -34,7 +34,7 @@ static cuda_result fetch(cuda_stream stream, void *to, const void *from, size_t 
 static void fetch_text(cuda_stream stream, struct text *text)
 {
     const char *start = (const char *)(uintptr_t)text->address;
-    if (weft_cuda.PointerGetAttribute(&(int){0}, CUDA_POINTER_MEMORY_TYPE, start))
+    if (weft_cuda.PointerGetAttribute(&(int){}, CUDA_POINTER_MEMORY_TYPE, start))
         return;
     char piece[TEXT_STEP];
     for (size_t step = sizeof piece; step && !text->bytes.failed;) {
@@ -65,14 +65,14 @@ static const char *text_at(void *context, uint64_t address)
     struct texts *texts = context;
     struct text *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
-        return NULL;
+        return nullptr;
     fresh->address = address;
     struct text **found = tsearch(fresh, &texts->tree, compare_texts);
     if (found && *found == fresh)
         fetch_text(texts->stream, fresh);
     else
         free(fresh);
-    return found ? (*found)->bytes.data : NULL;
+    return found ? (*found)->bytes.data : nullptr;
 }
 
 static cl_int print_records(struct weft_gpu *gpu, cuda_stream stream, const uint64_t *on_gpu, size_t length)
@@ -108,7 +108,7 @@ cl_int weft_gpu_open_report(struct weft_gpu *gpu, cuda_stream stream, uint64_t *
 
 cl_int weft_gpu_close_report(struct weft_gpu *gpu, cuda_stream stream, uint64_t *report, const char *kernel)
 {
-    uint64_t header[WEFT_REPORT_RECORDS] = {0};
+    uint64_t header[WEFT_REPORT_RECORDS] = {};
     cuda_result result = weft_gpu_await(stream);
     cl_int error = weft_gpu_check(gpu, result ? result : fetch(stream, header, report, sizeof header), kernel);
     uint64_t length = header[WEFT_REPORT_LENGTH];

@@ -6,7 +6,7 @@ static cuda_event record(cuda_stream stream)
 {
     cuda_event event;
     if (weft_cuda.EventCreate(&event, 0))
-        return NULL;
+        return nullptr;
     weft_cuda.EventRecord(event, stream);
     return event;
 }

@@ -27,7 +27,7 @@ struct entry {
     struct weft_lap lap;
 };
 
-_Static_assert(sizeof(struct entry) <= sizeof((struct weft_job){0}.driver), "a job has room for its entry");
+static_assert(sizeof(struct entry) <= sizeof((struct weft_job){}.driver), "a job has room for its entry");
 
 /* Never freed, since a job's end may close the stream under its driver. A closed one is used again. */
 struct weft_gpu_stream {
@@ -158,7 +158,7 @@ static void fail_jobs(struct weft_gpu_stream *stream, cl_int status)
             status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         entry->status = status;
     }
-    stream->held = NULL;
+    stream->held = nullptr;
     end_jobs(stream, count);
 }
 
@@ -258,9 +258,9 @@ static void *monitor(void *data)
         uint64_t quiet = weft_now() - changed_at, nap = SHORTEST_NAP_NS + quiet / 32;
         if (!stream->pending && quiet > LINGER_NS) {
             if (!park(stream))
-                return NULL;
+                return nullptr;
         } else if (!has_advanced) {
-            nanosleep(&(struct timespec){.tv_nsec = nap < LONGEST_NAP_NS ? (long)nap : LONGEST_NAP_NS}, NULL);
+            nanosleep(&(struct timespec){.tv_nsec = nap < LONGEST_NAP_NS ? (long)nap : LONGEST_NAP_NS}, nullptr);
         }
     }
 }

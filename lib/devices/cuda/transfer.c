@@ -23,7 +23,7 @@ static bool is_on_gpu(const struct weft_place *place)
 
 static bool is_pageable(const struct weft_place *place)
 {
-    return !is_on_gpu(place) && weft_cuda.PointerGetAttribute(&(int){0}, CUDA_POINTER_MEMORY_TYPE, place->address);
+    return !is_on_gpu(place) && weft_cuda.PointerGetAttribute(&(int){}, CUDA_POINTER_MEMORY_TYPE, place->address);
 }
 
 static bool is_within_host(const struct weft_transfer *transfer)

@@ -76,19 +76,19 @@ static uint64_t edition_of(const struct weft_work *work)
     return edition;
 }
 
-/* On a stream of its own, since another thread may be asking after the queue's. Returns NULL on failure. */
+/* On a stream of its own, since another thread may be asking after the queue's. Returns null on failure. */
 static cuda_executable_graph record_graph(struct weft_gpu *gpu, const struct weft_work *work)
 {
     cuda_stream stream;
-    cuda_graph graph = NULL;
-    cuda_executable_graph executable = NULL;
+    cuda_graph graph = nullptr;
+    cuda_executable_graph executable = nullptr;
     if (weft_cuda.StreamCreate(&stream, CUDA_STREAM_NON_BLOCKING))
-        return NULL;
+        return nullptr;
     if (!weft_cuda.StreamBeginCapture(stream, CUDA_CAPTURE_RELAXED)) {
         cl_int error = issue_steps(gpu, stream, work);
         if (weft_cuda.StreamEndCapture(stream, &graph) || error ||
             weft_cuda.GraphInstantiateWithFlags(&executable, graph, 0))
-            executable = NULL;
+            executable = nullptr;
     }
     if (graph)
         weft_cuda.GraphDestroy(graph);

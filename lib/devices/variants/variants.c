@@ -68,7 +68,7 @@ static void drop_lock(void)
 static void reset_in_child(void)
 {
     generation++;
-    orders = NULL;
+    orders = nullptr;
     has_thread = false;
     drop_lock();
 }
@@ -76,7 +76,7 @@ static void reset_in_child(void)
 static void read_settings(void)
 {
     static const char *const efforts[] = {
-        [WEFT_EFFORT_QUICK] = "quick", [WEFT_EFFORT_FULL] = "full", [WEFT_EFFORT_SCALAR] = "scalar", NULL};
+        [WEFT_EFFORT_QUICK] = "quick", [WEFT_EFFORT_FULL] = "full", [WEFT_EFFORT_SCALAR] = "scalar", nullptr};
     unsigned chosen = weft_setting_words(WEFT_SETTING_EFFORT, efforts);
     if (chosen & (chosen - 1))
         weft_setting_refuse(WEFT_SETTING_EFFORT, "only one of scalar, quick and full");
@@ -185,7 +185,7 @@ static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft
                                            .spec = spec,
                                            .is_optional = is_optional,
                                            .wants_remarks = weft_logs(WEFT_LOG_REMARKS)};
-    struct weft_bytes log = {0};
+    struct weft_bytes log = {};
     uint64_t began = weft_now();
     cl_int error = CL_SUCCESS;
     if (!loader->load(kernel->instance->base.device, &request, variant, &log))
@@ -225,10 +225,10 @@ static struct weft_variant *find_exactly(const struct weft_kernel_variants *kern
     for (unsigned i = kernel->count; i--;)
         if (!memcmp(&kernel->variants[i]->spec, spec, sizeof *spec))
             return kernel->variants[i];
-    return NULL;
+    return nullptr;
 }
 
-/* With the lock held: a variant that will do, or else NULL and the one to compile. */
+/* With the lock held: a variant that will do, or else null and the one to compile. */
 static struct weft_variant *find_or_specify(const struct weft_kernel_variants *kernel,
                                             const struct weft_kernel_work *work, struct weft_variant_spec *spec)
 {
@@ -240,7 +240,7 @@ static struct weft_variant *find_or_specify(const struct weft_kernel_variants *k
     }
     if (spec->effort == WEFT_EFFORT_QUICK && kernel->quick_count < MAX_QUICK)
         weft_spec_basic(spec, &kernel->history, work);
-    return best_from(kernel, 0, NULL, work);
+    return best_from(kernel, 0, nullptr, work);
 }
 
 static bool may_improve(const struct weft_kernel_variants *kernel)
@@ -298,7 +298,7 @@ cl_int weft_variants_choose(const struct weft_kernel_work *work, struct weft_var
     if (!kernel)
         return weft_fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed");
     weft_history_observe(&kernel->history, work);
-    *variant = pinned_effort == WEFT_EFFORT_FULL ? NULL : best_from(kernel, 0, NULL, work);
+    *variant = pinned_effort == WEFT_EFFORT_FULL ? nullptr : best_from(kernel, 0, nullptr, work);
     return *variant ? CL_SUCCESS : compile_for_launch(kernel, work, variant);
 }
 
@@ -315,7 +315,7 @@ static void *fill_orders(void *unused)
         drop_lock();
         struct variant_instance *instance = kernel->instance;
         if (!instance->is_unloaded)
-            add_variant(kernel, &kernel->order, false, &(struct weft_variant *){NULL});
+            add_variant(kernel, &kernel->order, false, &(struct weft_variant *){nullptr});
         take_lock();
         /* What ran meanwhile says nothing about the need for yet another. */
         for (unsigned i = 0; i < kernel->count; i++)
@@ -338,7 +338,7 @@ static void order_better(struct weft_variant *variant, const struct weft_kernel_
     take_lock();
     if (kernel->ordered_in != generation && kernel->full_count < MAX_FULL &&
         weft_spec_rank(&spec) > weft_variants_latest(variant, work)->rank &&
-        (has_thread || (has_thread = weft_start_thread("weft-optimise", 0, fill_orders, NULL)))) {
+        (has_thread || (has_thread = weft_start_thread("weft-optimise", 0, fill_orders, nullptr)))) {
         kernel->order = spec;
         kernel->ordered_in = generation;
         kernel->full_count++;

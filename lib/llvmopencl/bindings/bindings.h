@@ -18,16 +18,16 @@ struct weft_clang_file {
 
 /* Everything that Clang learns about the outside world comes through here. */
 struct weft_clang_host {
-    /* NULL if there is none. The result stays valid until Clang returns. */
+    /* Null if there is none. The result stays valid until Clang returns. */
     const struct weft_clang_file *(*find_file)(struct weft_clang_host *host, const char *path);
-    /* `builtin` is the macro's name if the preprocessor itself defines it, and otherwise NULL. */
+    /* `builtin` is the macro's name if the preprocessor itself defines it, and otherwise null. */
     void (*note_expansion)(struct weft_clang_host *host, const char *builtin, bool is_from_macro);
     /* Also for those that only macros see. `made_size` is 0 unless the token comes from # or ##. */
     void (*note_token)(struct weft_clang_host *host, bool is_from_macro, size_t made_size);
     void (*note_inclusion)(struct weft_clang_host *host);
 };
 
-/* Takes the arguments of clang -cc1. Opaque OpenCL types become plain pointers. Returns NULL on errors. */
+/* Takes the arguments of clang -cc1. Opaque OpenCL types become plain pointers. Returns null on errors. */
 LLVMModuleRef weft_clang_compile(LLVMContextRef context, const char *const *arguments, size_t count,
                                  struct weft_clang_host *host, struct weft_bytes *log);
 
@@ -52,13 +52,13 @@ void weft_llvm_count_iterations(LLVMValueRef function, const LLVMBasicBlockRef *
                                 size_t count);
 
 struct weft_declaration {
-    LLVMValueRef address; /* May be NULL. */
+    LLVMValueRef address; /* May be null. */
     LLVMMetadataRef variable, location;
 };
 
 /* Removes the first record that declares a variable before this instruction. Returns false if there is none. */
 bool weft_llvm_take_declaration(LLVMValueRef instruction, struct weft_declaration *declaration);
-/* Of the function into which the instruction's source has been inlined, or NULL. */
+/* Of the function into which the instruction's source has been inlined, or null. */
 LLVMMetadataRef weft_llvm_outermost_subprogram(LLVMValueRef instruction);
 /* Also drops the name that the linker would know it by, and the variables that no record declares. */
 void weft_llvm_rename_subprogram(LLVMMetadataRef subprogram, const char *name);

@@ -12,7 +12,7 @@ static void add_access(struct weft_list *accesses, LLVMValueRef instruction, uns
 
 struct weft_list list_accesses(void)
 {
-    struct weft_list accesses = {0};
+    struct weft_list accesses = {};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function()) {
         LLVMOpcode opcode = opcode_of(instruction);
         if (accessed_pointer(instruction) && !is_pure(instruction)) {

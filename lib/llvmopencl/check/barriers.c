@@ -27,7 +27,7 @@ void check_barriers(struct sites *sites)
         build_after(barrier);
         LLVMValueRef flag = build_load(ir.i64, build_flag_address()), one = constant(ir.i64, 1);
         mark_as_private(flag);
-        build_check(NULL, (struct place){flag, one, constant(ir.i64, WEFT_NAME_NULL)}, one,
+        build_check(nullptr, (struct place){flag, one, constant(ir.i64, WEFT_NAME_NULL)}, one,
                     make_sites(sites, &(struct site){barrier, .kind = WEFT_SITE_BARRIER}, 1));
     }
 }

@@ -33,7 +33,7 @@ void check_bounds_as_written(struct tracer *tracer, struct sites *sites, struct 
         LLVMValueRef length = allow_empty_copy(&place, access->length);
         if (skips_bad_accesses())
             run_only_if(access->instruction, build_compare(LLVMIntULT, place.offset, build_room(place.size, length)));
-        build_check(NULL, place, length,
+        build_check(nullptr, place, length,
                     make_sites(sites, &(struct site){access->instruction, .kind = access->kind}, 1));
     }
 }
@@ -74,8 +74,8 @@ static bool can_join(const struct cluster *cluster, const struct access *access,
 void check_bounds_as_optimised(struct sites *sites)
 {
     struct tracer tracer = {.is_late = true};
-    struct weft_list accesses = list_accesses(), clusters = {0};
-    struct weft_map by_base = {0};
+    struct weft_list accesses = list_accesses(), clusters = {};
+    struct weft_map by_base = {};
     FOR_EACH (struct access *, access, accesses) {
         if (LLVMIsAMemIntrinsic(access->instruction) || !origin_of(&tracer, pointer_of(access)).has_marks)
             continue;

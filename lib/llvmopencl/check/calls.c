@@ -55,7 +55,7 @@ LLVMValueRef build_named_call(const char *name, LLVMTypeRef result, bool is_pure
 struct weft_list calls_of(const char *name)
 {
     LLVMValueRef function = LLVMGetNamedFunction(ir.unit->module, name);
-    return function ? users_of(function) : (struct weft_list){0};
+    return function ? users_of(function) : (struct weft_list){};
 }
 
 LLVMValueRef build_object_mark(LLVMValueRef pointer, struct place place)
@@ -82,7 +82,7 @@ void build_check(LLVMValueRef origin, struct place place, LLVMValueRef length, L
         snprintf(name, sizeof name, CHECK_PREFIX "p%u", space_of(place.offset));
     LLVMValueRef operands[] = {place.offset, origin ? origin : constant(ir.i64, 0), place.size, length, place.name,
                                site};
-    LLVMValueRef call = build_named_call(name, NULL, false, operands, CHECK_OPERANDS);
+    LLVMValueRef call = build_named_call(name, nullptr, false, operands, CHECK_OPERANDS);
     add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "memory", INACCESSIBLE_MEMORY);
 }
 

@@ -23,5 +23,5 @@ bool is_object_mark(LLVMValueRef value);
 /* Removes the checks that constants have come to satisfy. */
 void drop_settled_checks(void);
 void widen_check(struct weft_widener *w, LLVMValueRef check);
-/* Tells the next region whether some of the group is elsewhere. `due` is NULL, or holds a flag for each region. */
+/* Tells the next region whether some of the group is elsewhere. `due` is null, or holds a flag for each region. */
 void record_group_split(LLVMValueRef due, unsigned regions);

@@ -152,12 +152,8 @@ static void check_rows(const struct tile_check *t, int64_t stride)
         check_lanes(t);
         return;
     }
-    LLVMValueRef details[] = {NULL,
-                              failure.phis[OFFSET],
-                              given[CHECK_SIZE],
-                              given[CHECK_NAME],
-                              given[CHECK_LENGTH],
-                              constant(ir.i64, stride)};
+    LLVMValueRef details[] = {nullptr,           failure.phis[OFFSET], given[CHECK_SIZE],
+                              given[CHECK_NAME], given[CHECK_LENGTH],  constant(ir.i64, stride)};
     build_tile_fault(t, constant(ir.i64, 0), failure.phis[ROW], details);
 }
 
@@ -227,7 +223,7 @@ static void end_with_service(LLVMValueRef launch, size_t offset, LLVMValueRef *a
     LLVMValueRef call = LLVMBuildCall2(ir.builder, LLVMFunctionType(result, types, count, false),
                                        build_invariant_load(ir.pointer, checks, offset), arguments, count, "");
     LLVMSetTailCall(call, types[0] == ir.i64);
-    LLVMBuildRet(ir.builder, result == ir.i64 ? call : NULL);
+    LLVMBuildRet(ir.builder, result == ir.i64 ? call : nullptr);
 }
 
 /* For a function that takes the launch, and then the service's arguments or the fields of its one argument. */
@@ -273,7 +269,7 @@ static void define_fault(void)
         build_number(build_global_id(1)),
         build_number(build_global_id(2)),
     };
-    _Static_assert(sizeof fields == sizeof(struct weft_fault), "a field is missing");
+    static_assert(sizeof fields == sizeof(struct weft_fault), "a field is missing");
     end_with_service(parameter(PARAMETER_LAUNCH), offsetof(struct weft_checks, fault),
                      (LLVMValueRef[]){build_record(fields, sizeof fields / 8), constant(ir.i64, skips_bad_accesses())},
                      2);
@@ -285,7 +281,7 @@ bool finish_checks(void)
 {
     if (!is_assumed(WEFT_ANY_CHECK))
         return true;
-    struct weft_list checks = {0};
+    struct weft_list checks = {};
     FOR_EACH_FUNCTION (function, ir.unit->module)
         FOR_EACH_INSTRUCTION_IN (instruction, function)
             if (is_check(instruction))

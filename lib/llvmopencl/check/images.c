@@ -24,7 +24,7 @@ static LLVMValueRef build_pixel_index(LLVMValueRef coordinate, LLVMValueRef limi
     LLVMValueRef end = LLVMBuildSIToFP(ir.builder, limit, real, "");
     coordinate = build_select(build_has_bits(sampler, WEFT_SAMPLER_NORMALIZED), build_binary(LLVMFMul, coordinate, end),
                               coordinate);
-    LLVMValueRef whole = build_simple_intrinsic("llvm.floor", coordinate, NULL);
+    LLVMValueRef whole = build_simple_intrinsic("llvm.floor", coordinate, nullptr);
     whole = build_intrinsic("llvm.fptosi.sat", (LLVMTypeRef[]){ir.i32, real}, 2, &whole, 1);
     /* A filter is commonly asked for the very edge. */
     LLVMValueRef is_at_edge = build_binary(LLVMAnd, build_has_bits(sampler, WEFT_SAMPLER_FILTER_LINEAR),
@@ -51,7 +51,7 @@ static void watch_call(LLVMValueRef call, bool writes)
             operand(call, IMAGE), build_resize(at, ir.i64, true),
             build_number(build_select(matters, limit, constant(ir.i32, 1))),
             constant(ir.i32, WEFT_SITE_IMAGE | axis_kinds[axis] | (writes ? WEFT_SITE_WRITES : 0))};
-        build_named_call(PIXEL_FUNCTION, NULL, false, operands, 4);
+        build_named_call(PIXEL_FUNCTION, nullptr, false, operands, 4);
     }
 }
 
@@ -83,7 +83,7 @@ void check_pixels(struct sites *sites)
                                         : constant(ir.i64, WEFT_NAME_FIRST_ARGUMENT + index)};
         struct site site = {call, .kind = LLVMConstIntGetZExtValue(operand(call, PIXEL_KIND))};
         build_before(call);
-        build_check(NULL, place, constant(ir.i64, 1), make_sites(sites, &site, 1));
+        build_check(nullptr, place, constant(ir.i64, 1), make_sites(sites, &site, 1));
         LLVMInstructionEraseFromParent(call);
     }
     drop_settled_checks();

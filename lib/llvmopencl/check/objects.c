@@ -44,7 +44,7 @@ static void keep_private_variable(LLVMValueRef variable)
     build_before(next);
     const char *name = name_of(variable);
     LLVMValueRef operands[] = {variable, make_name("private variable", name, strcspn(name, "."))};
-    build_named_call(KEEP_FUNCTION, NULL, false, operands, 2);
+    build_named_call(KEEP_FUNCTION, nullptr, false, operands, 2);
 }
 
 static void prepare_function(LLVMValueRef function)
@@ -52,7 +52,7 @@ static void prepare_function(LLVMValueRef function)
     bool touches_memory = false;
     FOR_EACH_INSTRUCTION_IN (instruction, function) {
         /* For a debugger, pointers would be kept in memory, where they cannot be traced. */
-        while (weft_llvm_take_declaration(instruction, &(struct weft_declaration){0})) {
+        while (weft_llvm_take_declaration(instruction, &(struct weft_declaration){})) {
         }
         LLVMValueRef pointer = accessed_pointer(instruction);
         touches_memory |= pointer && opcode_of(pointer) != LLVMAlloca;
@@ -65,7 +65,7 @@ static void prepare_function(LLVMValueRef function)
             keep_private_variable(instruction);
     if (touches_memory) {
         build_before(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(function)));
-        build_named_call(INLINE_FUNCTION, NULL, false, NULL, 0);
+        build_named_call(INLINE_FUNCTION, nullptr, false, nullptr, 0);
     }
 }
 
@@ -76,7 +76,7 @@ static void mark_local_variable(LLVMValueRef variable)
     struct place place = {constant(ir.i64, 0), constant(ir.i64, (int64_t)size_of(LLVMGlobalGetValueType(variable))),
                           make_name("local variable", name, strcspn(name, "."))};
     weft_llvm_expand_constant_users(&variable, 1);
-    struct weft_map marks = {0};
+    struct weft_map marks = {};
     struct weft_list users = users_of(variable);
     FOR_EACH (LLVMValueRef, user, users) {
         if (!LLVMIsAInstruction(user))
@@ -98,14 +98,14 @@ static void mark_program_variables(void)
     unsigned count = LLVMGetNamedMetadataNumOperands(ir.unit->module, WEFT_VARIABLES_METADATA);
     LLVMValueRef *variables = TEMPORARY(LLVMValueRef, count);
     LLVMGetNamedMetadataOperands(ir.unit->module, WEFT_VARIABLES_METADATA, variables);
-    struct weft_map by_offset = {0};
+    struct weft_map by_offset = {};
     for (unsigned i = 0; i < count; i++)
         weft_map_set(&by_offset, operand(variables[i], 1), variables[i]);
     struct weft_list calls = calls_of("__weft_program_variables");
     FOR_EACH (LLVMValueRef, call, calls) {
         LLVMValueRef address = LLVMGetFirstUse(call) ? LLVMGetUser(LLVMGetFirstUse(call)) : call;
         LLVMValueRef variable =
-            opcode_of(address) == LLVMGetElementPtr ? weft_map_get(&by_offset, operand(address, 1)) : NULL;
+            opcode_of(address) == LLVMGetElementPtr ? weft_map_get(&by_offset, operand(address, 1)) : nullptr;
         if (!variable)
             continue;
         unsigned length;
@@ -126,7 +126,7 @@ static unsigned users_kind(void)
 
 static bool mark_objects(void)
 {
-    struct weft_list globals = {0};
+    struct weft_list globals = {};
     FOR_EACH_GLOBAL (global, ir.unit->module)
         weft_list_add(&globals, global);
     FOR_EACH_FUNCTION (function, ir.unit->module)
@@ -136,7 +136,7 @@ static bool mark_objects(void)
         if (space_of(global) == WEFT_SPACE_LOCAL)
             mark_local_variable(global);
         else
-            LLVMGlobalSetMetadata(global, users_kind(), LLVMMDNodeInContext2(ir.unit->context, NULL, 0));
+            LLVMGlobalSetMetadata(global, users_kind(), LLVMMDNodeInContext2(ir.unit->context, nullptr, 0));
     mark_program_variables();
     return true;
 }
@@ -153,7 +153,7 @@ bool is_users_constant(LLVMValueRef value)
 
 struct weft_map release_private_variables(void)
 {
-    struct weft_map names = {0};
+    struct weft_map names = {};
     struct weft_list keeps = calls_of(KEEP_FUNCTION), inlines = calls_of(INLINE_FUNCTION);
     FOR_EACH (LLVMValueRef, call, keeps) {
         weft_map_set(&names, operand(call, 0), operand(call, 1));

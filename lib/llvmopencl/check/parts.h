@@ -22,13 +22,13 @@ struct place {
 
 bool skips_bad_accesses(void);
 LLVMValueRef build_number(LLVMValueRef pointer_or_number);
-/* Declares the function as the arguments need it. `result` is NULL for none. */
+/* Declares the function as the arguments need it. `result` is null for none. */
 LLVMValueRef build_named_call(const char *name, LLVMTypeRef result, bool is_pure, LLVMValueRef *arguments,
                               unsigned count);
 struct weft_list calls_of(const char *name);
 LLVMValueRef build_object_mark(LLVMValueRef pointer, struct place place);
 void build_after(LLVMValueRef instruction);
-/* `origin` is NULL if `place.offset` is the distance from it. */
+/* `origin` is null if `place.offset` is the distance from it. */
 void build_check(LLVMValueRef origin, struct place place, LLVMValueRef length, LLVMValueRef site);
 /* How many offsets in an object leave room for `length` bytes, which is not 0. */
 LLVMValueRef build_room(LLVMValueRef size, LLVMValueRef length);
@@ -89,7 +89,7 @@ struct origin {
 
 #define UNSHARED_METADATA "weft.unshared"
 
-/* The pointer that this one is derived from by an offset or a cast, or NULL. */
+/* The pointer that this one is derived from by an offset or a cast, or null. */
 LLVMValueRef step_back(LLVMValueRef pointer);
 /* Goes back over casts and constant offsets, and adds those to *offset. */
 LLVMValueRef strip_constant_offsets(LLVMValueRef pointer, int64_t *offset);

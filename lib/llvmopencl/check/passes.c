@@ -5,7 +5,7 @@ bool check_as_written(void)
 {
     if (!is_assumed(WEFT_ANY_CHECK))
         return true;
-    struct sites sites = {0};
+    struct sites sites = {};
     struct tracer tracer = {.private_names = release_private_variables()};
     struct weft_list accesses = list_accesses();
     mark_roots(&tracer, accesses);

@@ -12,7 +12,7 @@ LLVMValueRef step_back(LLVMValueRef pointer)
 {
     LLVMOpcode opcode = operation_of(pointer);
     return opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze ? operand(pointer, 0)
-                                                                                              : NULL;
+                                                                                              : nullptr;
 }
 
 LLVMValueRef strip_constant_offsets(LLVMValueRef pointer, int64_t *offset)
@@ -41,8 +41,8 @@ struct origin origin_of(struct tracer *tracer, LLVMValueRef pointer)
     if (origin)
         return *origin;
     weft_map_set(&tracer->origins, pointer, origin = TEMPORARY(struct origin, 1));
-    struct weft_list sources = {0};
-    struct weft_map seen = {0};
+    struct weft_list sources = {};
+    struct weft_map seen = {};
     weft_list_add(&sources, pointer);
     FOR_EACH (LLVMValueRef, source, sources) {
         if (!weft_map_mark(&seen, source))

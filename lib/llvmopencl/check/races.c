@@ -93,8 +93,8 @@ static void note_access(struct tracer *tracer, struct sites *sites, struct ident
     run_only_if(is_plain_write ? instruction : LLVMBuildFreeze(ir.builder, conflict, ""), is_alone);
     LLVMValueRef race[] = {launch, described,      place.offset,  place.size, place.name,
                            length, identity.group, identity.item, conflict};
-    _Static_assert(sizeof race == 8 + sizeof(struct weft_race), "a field is missing");
-    build_named_call(RACE_FUNCTION, NULL, false, race, sizeof race / 8);
+    static_assert(sizeof race == 8 + sizeof(struct weft_race), "a field is missing");
+    build_named_call(RACE_FUNCTION, nullptr, false, race, sizeof race / 8);
 }
 
 static uint32_t synchronisation_of(LLVMValueRef instruction)
@@ -122,10 +122,10 @@ static void note_synchronisation(struct identity identity)
         if (!(synchronisation_of(instruction) & used))
             continue;
         build_after(instruction);
-        LLVMValueRef size = build_number(build_named_call("__weft_sub_group_size", ir.i32, true, NULL, 0));
+        LLVMValueRef size = build_number(build_named_call("__weft_sub_group_size", ir.i32, true, nullptr, 0));
         LLVMValueRef how = build_binary(LLVMOr, build_binary(LLVMShl, size, constant(ir.i64, WEFT_SYNC_SIZE_SHIFT)),
                                         constant(ir.i64, synchronisation_of(instruction)));
-        build_named_call(SYNCHRONISE_FUNCTION, NULL, false,
+        build_named_call(SYNCHRONISE_FUNCTION, nullptr, false,
                          (LLVMValueRef[]){parameter(PARAMETER_LAUNCH), identity.item, how}, 3);
     }
 }

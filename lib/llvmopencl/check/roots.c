@@ -34,13 +34,13 @@ static bool is_local_argument(LLVMValueRef pointer)
            strip_constant_offsets(operand(pointer, 0), &offset) == kernel_parameter(PARAMETER_SCRATCH);
 }
 
-/* The load from the argument block that gives this root, or NULL. */
+/* The load from the argument block that gives this root, or null. */
 static LLVMValueRef load_of(LLVMValueRef root)
 {
     LLVMValueRef load = is_local_argument(root)           ? operand(root, 1)
                         : opcode_of(root) == LLVMIntToPtr ? operand(root, 0)
                                                           : root;
-    return opcode_of(load) == LLVMLoad ? load : NULL;
+    return opcode_of(load) == LLVMLoad ? load : nullptr;
 }
 
 static bool is_librarys(LLVMValueRef root)
@@ -81,7 +81,7 @@ static LLVMValueRef build_find(LLVMValueRef address, enum weft_extent_field fiel
 /* The runtime knows buffers and allocations. Only the kernel knows where its local and private variables are. */
 static struct place build_search(struct roots *roots, LLVMValueRef root, LLVMValueRef address)
 {
-    struct weft_list candidates = {0};
+    struct weft_list candidates = {};
     unsigned space = space_of(root);
     if (space == WEFT_SPACE_LOCAL || space == WEFT_SPACE_GENERIC)
         FOR_EACH (LLVMValueRef, mark, roots->locals)
@@ -118,14 +118,14 @@ static unsigned count_addresses(LLVMValueRef number, unsigned depth)
     return count;
 }
 
-/* The cast of the pointer that this number was made from by adding to it or aligning it, or NULL. */
+/* The cast of the pointer that this number was made from by adding to it or aligning it, or null. */
 static LLVMValueRef find_cast(LLVMValueRef number, unsigned depth)
 {
     LLVMOpcode opcode = opcode_of(number);
     if (opcode == LLVMPtrToInt || !depth)
-        return opcode == LLVMPtrToInt && bits_of(number) == 64 ? number : NULL;
+        return opcode == LLVMPtrToInt && bits_of(number) == 64 ? number : nullptr;
     if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMAnd && opcode != LLVMOr)
-        return NULL;
+        return nullptr;
     LLVMValueRef cast = find_cast(operand(number, 0), depth - 1);
     return cast || opcode == LLVMSub ? cast : find_cast(operand(number, 1), depth - 1);
 }
@@ -141,7 +141,7 @@ static struct place build_root_place(struct roots *roots, LLVMValueRef root, LLV
         return build_argument_place(index, offset);
     }
     bool has_one_address = opcode_of(root) == LLVMIntToPtr && count_addresses(operand(root, 0), MAX_DEPTH) == 1;
-    LLVMValueRef cast = has_one_address ? find_cast(operand(root, 0), MAX_DEPTH) : NULL;
+    LLVMValueRef cast = has_one_address ? find_cast(operand(root, 0), MAX_DEPTH) : nullptr;
     if (!cast) {
         build_after(root);
         return build_search(roots, root, *address = build_number(root));
@@ -157,7 +157,7 @@ static bool is_unshared(LLVMValueRef root)
 {
     int64_t offset;
     int index = opcode_of(root) == LLVMLoad ? argument_at(operand(root, 0), &offset) : -1;
-    const struct weft_argument_info *argument = index < 0 ? NULL : &ir.unit->kernel->arguments[index];
+    const struct weft_argument_info *argument = index < 0 ? nullptr : &ir.unit->kernel->arguments[index];
     return space_of(root) == WEFT_SPACE_PRIVATE || space_of(root) == WEFT_SPACE_CONSTANT ||
            (argument && argument->kind == WEFT_ARGUMENT_GLOBAL && !argument->may_write &&
             is_assumed(WEFT_ASSUME_DISJOINT_BUFFERS));
@@ -165,13 +165,13 @@ static bool is_unshared(LLVMValueRef root)
 
 static LLVMValueRef mark_root(struct roots *roots, LLVMValueRef root)
 {
-    LLVMValueRef address = NULL, mark = build_object_mark(root, build_root_place(roots, root, &address));
+    LLVMValueRef address = nullptr, mark = build_object_mark(root, build_root_place(roots, root, &address));
     LLVMReplaceAllUsesWith(root, mark);
     LLVMSetOperand(mark, MARK_POINTER, root);
     if (address)
         LLVMSetOperand(address, 0, root);
     if (is_unshared(root))
-        set_metadata(mark, UNSHARED_METADATA, NULL);
+        set_metadata(mark, UNSHARED_METADATA, nullptr);
     return mark;
 }
 
@@ -190,8 +190,8 @@ static void visit(struct roots *roots, LLVMValueRef pointer)
 
 static bool escapes(LLVMValueRef variable)
 {
-    struct weft_list pointers = {0};
-    struct weft_map seen = {0};
+    struct weft_list pointers = {};
+    struct weft_map seen = {};
     weft_list_add(&pointers, variable);
     FOR_EACH (LLVMValueRef, pointer, pointers)
         FOR_EACH_USE (use, pointer) {
@@ -207,8 +207,8 @@ static bool escapes(LLVMValueRef variable)
 /* Inlining has left the marks of local variables where their functions began. */
 static void find_candidates(struct roots *roots)
 {
-    struct weft_map marked = {0};
-    struct weft_list arguments = {0};
+    struct weft_map marked = {};
+    struct weft_list arguments = {};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function()) {
         if (opcode_of(instruction) == LLVMAlloca && escapes(instruction))
             weft_list_add(&roots->privates, instruction);

@@ -46,11 +46,11 @@ static bool renumbers_lines(const char *line, const char *end)
 
 static struct weft_list find_lines(const char *source, size_t size)
 {
-    struct weft_list lines = {0};
+    struct weft_list lines = {};
     char *line = memcpy(TEMPORARY(char, size + 2), source, size), *end = line + size;
     while (line <= end) {
         if (renumbers_lines(line, end))
-            return (struct weft_list){0};
+            return (struct weft_list){};
         weft_list_add(&lines, line);
         while (line < end && *line != '\n' && (*line != '\r' || line[1] == '\n'))
             line++;
@@ -103,16 +103,18 @@ static LLVMValueRef text_of(struct file *file, unsigned line, unsigned column, u
 static LLVMMetadataRef find_location(LLVMValueRef instruction, unsigned depth)
 {
     if (!LLVMIsAInstruction(instruction) || LLVMGetDebugLocLine(instruction))
-        return LLVMIsAInstruction(instruction) ? LLVMInstructionGetDebugLoc(instruction) : NULL;
+        return LLVMIsAInstruction(instruction) ? LLVMInstructionGetDebugLoc(instruction) : nullptr;
     LLVMUseRef use = LLVMGetFirstUse(instruction);
-    LLVMValueRef near = use ? LLVMGetUser(use) : opcode_of(instruction) == LLVMStore ? operand(instruction, 1) : NULL;
-    return depth && near ? find_location(near, depth - 1) : NULL;
+    LLVMValueRef near = use                                   ? LLVMGetUser(use)
+                        : opcode_of(instruction) == LLVMStore ? operand(instruction, 1)
+                                                              : nullptr;
+    return depth && near ? find_location(near, depth - 1) : nullptr;
 }
 
 static LLVMValueRef make_site(struct sites *sites, const struct site *site, unsigned followers)
 {
     LLVMMetadataRef location = find_location(site->instruction, SEARCH_DEPTH);
-    LLVMMetadataRef described = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
+    LLVMMetadataRef described = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : nullptr;
     LLVMValueRef name = LLVMConstNull(ir.pointer), text = name;
     unsigned line = 0, column = 0, text_column = 1;
     if (described) {
@@ -123,7 +125,7 @@ static LLVMValueRef make_site(struct sites *sites, const struct site *site, unsi
         text = text_of(file, line, column, &text_column);
     }
     uint32_t numbers[] = {line, column, text_column, sites->count++, site->kind, followers, site->offset, site->length};
-    _Static_assert(2 * sizeof(char *) + sizeof numbers == sizeof(struct weft_site), "a field is missing");
+    static_assert(2 * sizeof(char *) + sizeof numbers == sizeof(struct weft_site), "a field is missing");
     LLVMValueRef fields[] = {name, text,
                              LLVMConstStringInContext2(ir.unit->context, (char *)numbers, sizeof numbers, true)};
     return LLVMConstStructInContext(ir.unit->context, fields, 3, false);

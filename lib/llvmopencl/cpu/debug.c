@@ -76,7 +76,7 @@ static void mark_local_variable(struct weft_unit *unit, LLVMBuilderRef builder, 
                                 LLVMValueRef global, LLVMMetadataRef description)
 {
     LLVMMetadataRef old = LLVMDIGlobalVariableExpressionGetVariable(description), scope = LLVMDIVariableGetScope(old);
-    LLVMValueRef node = LLVMMetadataAsValue(unit->context, old), owner = NULL;
+    LLVMValueRef node = LLVMMetadataAsValue(unit->context, old), owner = nullptr;
     FOR_EACH_FUNCTION (function, unit->module)
         owner = LLVMGetSubprogram(function) == scope ? function : owner;
     if (!owner)
@@ -86,7 +86,7 @@ static void mark_local_variable(struct weft_unit *unit, LLVMBuilderRef builder, 
     LLVMMetadataRef variable = LLVMDIBuilderCreateAutoVariable(
         describer, scope, name, length, LLVMDIVariableGetFile(old), line,
         LLVMValueAsMetadata(LLVMGetOperand(node, VARIABLE_TYPE)), false, LLVMDIFlagZero, 0);
-    LLVMReplaceMDNodeOperandWith(node, VARIABLE_NAME, NULL);
+    LLVMReplaceMDNodeOperandWith(node, VARIABLE_NAME, nullptr);
     LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(owner));
     while (LLVMIsAAllocaInst(first))
         first = LLVMGetNextInstruction(first);
@@ -94,7 +94,7 @@ static void mark_local_variable(struct weft_unit *unit, LLVMBuilderRef builder, 
     build_marker(unit, builder,
                  (struct weft_declaration){
                      LLVMConstAddrSpaceCast(global, LLVMPointerTypeInContext(unit->context, WEFT_SPACE_PRIVATE)),
-                     variable, LLVMDIBuilderCreateDebugLocation(unit->context, line, 0, scope, NULL)});
+                     variable, LLVMDIBuilderCreateDebugLocation(unit->context, line, 0, scope, nullptr)});
 }
 
 static void locate_global(struct weft_unit *unit, LLVMValueRef global, LLVMMetadataRef description,
@@ -116,8 +116,8 @@ static void locate_program_variables(struct weft_unit *unit, LLVMBuilderRef buil
     LLVMValueRef find = weft_declare_variable_block(unit),
                  kernel = LLVMGetNamedFunction(unit->module, unit->kernel->name);
     LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
-    LLVMSetCurrentDebugLocation2(builder, NULL);
-    LLVMValueRef block = LLVMBuildCall2(builder, LLVMGlobalGetValueType(find), find, NULL, 0, "");
+    LLVMSetCurrentDebugLocation2(builder, nullptr);
+    LLVMValueRef block = LLVMBuildCall2(builder, LLVMGlobalGetValueType(find), find, nullptr, 0, "");
     LLVMValueRef slot = LLVMAddGlobal(unit->module, LLVMTypeOf(block), "weft.variable_block");
     LLVMSetInitializer(slot, LLVMConstNull(LLVMTypeOf(block)));
     LLVMSetVolatile(LLVMBuildStore(builder, block, slot), true);
@@ -138,7 +138,7 @@ static void mark_globals(struct weft_unit *unit, LLVMBuilderRef builder)
         LLVMMetadataRef description = weft_metadata_of_global(global, "dbg");
         /* Clang's expression names an address space, which a CPU's debugger cannot follow. */
         if (description && LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != WEFT_SPACE_LOCAL)
-            locate_global(unit, NULL, description, LLVMDIBuilderCreateExpression(describer, NULL, 0));
+            locate_global(unit, nullptr, description, LLVMDIBuilderCreateExpression(describer, nullptr, 0));
         else if (description)
             mark_local_variable(unit, builder, describer, global, description);
     }
@@ -163,7 +163,7 @@ bool weft_mark_variables(struct weft_unit *unit)
 
 static void repeat_markers(LLVMBuilderRef builder, LLVMValueRef function)
 {
-    struct weft_bytes list = {0};
+    struct weft_bytes list = {};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
         if (calls(instruction, MARKER) &&
             (LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)) || LLVMIsConstant(LLVMGetOperand(instruction, 0))))
@@ -196,7 +196,7 @@ bool weft_mark_variables_again(struct weft_unit *unit)
  * scope of the last store, since a debugger that steps through an inlined function stops wherever that has a gap. */
 static void place_own_code(struct weft_unit *unit, LLVMValueRef function, LLVMMetadataRef subprogram)
 {
-    LLVMMetadataRef scope = subprogram, inlined_at = NULL;
+    LLVMMetadataRef scope = subprogram, inlined_at = nullptr;
     FOR_EACH_INSTRUCTION_IN (instruction, function) {
         LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
         if (location && LLVMIsAStoreInst(instruction)) {
@@ -221,7 +221,7 @@ static void adopt_subprogram(struct weft_unit *unit, LLVMValueRef function)
             LLVMSetSubprogram(function, own);
         }
         if (subprogram != own)
-            LLVMInstructionSetDebugLoc(instruction, NULL);
+            LLVMInstructionSetDebugLoc(instruction, nullptr);
     }
     if (own)
         place_own_code(unit, function, own);
@@ -241,7 +241,7 @@ static void declare_variables(struct weft_unit *unit, LLVMValueRef function)
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
     LLVMDIBuilderRef describer = LLVMCreateDIBuilder(unit->module);
     LLVMMetadataRef indirect = LLVMDIBuilderCreateExpression(describer, (uint64_t[]){DW_OP_DEREF}, 1);
-    struct slot *slots = NULL, *slot;
+    struct slot *slots = nullptr, *slot;
     FOR_EACH_INSTRUCTION_IN (marker, function) {
         if (!calls(marker, MARKER))
             continue;
@@ -260,7 +260,7 @@ static void declare_variables(struct weft_unit *unit, LLVMValueRef function)
                                                        first);
             }
             LLVMPositionBuilderBefore(builder, marker);
-            LLVMSetCurrentDebugLocation2(builder, NULL);
+            LLVMSetCurrentDebugLocation2(builder, nullptr);
             LLVMBuildStore(builder, address, slot->address);
         }
         LLVMInstructionEraseFromParent(marker);

@@ -50,7 +50,7 @@ static bool run_linker(struct weft_unit *unit, const char *const *extra, size_t 
     memcpy(arguments + count, extra, extra_count * sizeof *extra);
 
     /* Given a path, lld would write beside it and rename. */
-    struct memory_file linked = create_file(weft_span_of_text(NULL));
+    struct memory_file linked = create_file(weft_span_of_text(nullptr));
     int standard_output = dup(STDOUT_FILENO);
     bool succeeded =
         dup2(linked.descriptor, STDOUT_FILENO) >= 0 && weft_lld_link(arguments, count + extra_count, &unit->log) &&
@@ -67,7 +67,7 @@ static bool make_stand_in(struct weft_unit *unit, struct library *library)
         return true;
     LLVMModuleRef empty = LLVMModuleCreateWithNameInContext("", unit->context);
     LLVMSetTarget(empty, LLVMGetTarget(unit->module));
-    struct weft_bytes object = {0}, linked = {0};
+    struct weft_bytes object = {}, linked = {};
     bool succeeded = weft_emit(unit, empty, LLVMObjectFile, &object);
     struct memory_file input = create_file(weft_span_of_bytes(&object));
     succeeded = succeeded && run_linker(unit, (const char *[]){"-soname", library->name, input.path}, 3, &linked);
@@ -83,8 +83,8 @@ static bool make_stand_in(struct weft_unit *unit, struct library *library)
 static void find_needed_libraries(struct weft_unit *unit, struct weft_span object, bool needed[LIBRARY_COUNT])
 {
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(object.data, object.size, "", false);
-    char *error = NULL;
-    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &error);
+    char *error = nullptr;
+    LLVMBinaryRef binary = LLVMCreateBinary(buffer, nullptr, &error);
     if (!binary)
         weft_give_up("the generated code cannot be read: %s", error);
     LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
@@ -109,7 +109,7 @@ static void find_needed_libraries(struct weft_unit *unit, struct weft_span objec
 
 static bool link_object(struct weft_unit *unit, struct weft_span object, struct weft_bytes *output)
 {
-    bool needed[LIBRARY_COUNT] = {0};
+    bool needed[LIBRARY_COUNT] = {};
     find_needed_libraries(unit, object, needed);
     struct memory_file input = create_file(object);
     const char *inputs[1 + LIBRARY_COUNT] = {input.path};
@@ -126,7 +126,7 @@ bool weft_generate_shared_object(struct weft_unit *unit, struct weft_bytes *outp
 {
     /* The object then has no symbol that names its source file, which would look like an undefined one. */
     LLVMSetSourceFileName(unit->module, "", 0);
-    struct weft_bytes object = {0};
+    struct weft_bytes object = {};
     bool succeeded = weft_generate_code(unit, LLVMObjectFile, &object);
     double start = weft_unit_clock();
     succeeded = succeeded && link_object(unit, weft_span_of_bytes(&object), output);

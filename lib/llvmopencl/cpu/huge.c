@@ -33,7 +33,8 @@ bool weft_bound_code_generation(struct weft_unit *unit)
     FOR_EACH_FUNCTION (function, unit->module) {
         size_t size = split_long_blocks(function);
         if (size > limit) {
-            weft_unit_remark(unit, NULL, "with %zu instructions, this variant gets the simplest code generator", size);
+            weft_unit_remark(unit, nullptr, "with %zu instructions, this variant gets the simplest code generator",
+                             size);
             weft_llvm_generate_simply(unit->machine);
         }
     }

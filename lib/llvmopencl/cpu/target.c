@@ -34,7 +34,7 @@ static void select_host(struct weft_unit *unit, LLVMTargetRef target, const char
     if (!cpu) {
         cpu = LLVMGetHostCPUName();
         features = LLVMGetHostCPUFeatures();
-        weft_select_cpu_target(NULL, &host);
+        weft_select_cpu_target(nullptr, &host);
     }
     create_machine(unit, target, triple, cpu, features);
     unit->cpu = host.traits;
@@ -60,7 +60,7 @@ bool weft_select_cpu(struct weft_unit *unit, const char *name)
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
-    char *triple = LLVMGetDefaultTargetTriple(), *error = NULL;
+    char *triple = LLVMGetDefaultTargetTriple(), *error = nullptr;
     LLVMTargetRef target;
     if (LLVMGetTargetFromTriple(triple, &target, &error))
         weft_unit_error(unit, "%s", error);

@@ -86,7 +86,7 @@ static void add_in_memory(struct weft_files *files, const char *path, const stru
     known->file = *file;
     known->file.device = IN_MEMORY;
     known->file.inode = file->inode ? file->inode : HASH_COUNT(files->known);
-    copy_text(&known->contents, file->is_folder ? weft_span_of_text(NULL) : file->contents);
+    copy_text(&known->contents, file->is_folder ? weft_span_of_text(nullptr) : file->contents);
     known->file.contents = weft_span_of_bytes(&known->contents);
 
     char *parent = tidy_path(path, false), *slash = strrchr(parent, '/');
@@ -106,7 +106,7 @@ void weft_files_add_header(struct weft_files *files, const char *name, struct we
 {
     /* With one inode, #pragma once sees that the two paths are one file. */
     struct weft_clang_file file = {.contents = contents, .inode = HASH_COUNT(files->known) + 1};
-    struct weft_bytes path = {0};
+    struct weft_bytes path = {};
     weft_bytes_printf(&path, WEFT_HEADER_FOLDER "/%s", name);
     add_in_memory(files, weft_bytes_text(&path), &file);
     add_in_memory(files, name, &file);
@@ -141,7 +141,7 @@ static const struct weft_clang_file *find_file(struct weft_clang_host *host, con
     known = enter(files, path, &is_new);
     if (is_new && !weft_has_prefix(known->path, "/<"))
         read_real_file(files, known);
-    return known->exists ? &known->file : NULL;
+    return known->exists ? &known->file : nullptr;
 }
 
 static void note_macro_step(struct weft_files *files)

@@ -11,7 +11,7 @@ struct weft_influences {
     bool reads_clock;
 };
 
-/* These return NULL, with the reason in the unit's log, on failure. */
+/* These return null, with the reason in the unit's log, on failure. */
 LLVMModuleRef weft_compile_opencl_c(struct weft_unit *unit, const struct weft_request *request,
                                     const struct weft_input *source, const struct weft_options *options,
                                     struct weft_influences *influences);

@@ -24,21 +24,21 @@ LLVMModuleRef weft_compile_spirv(struct weft_unit *unit, const struct weft_reque
                                  const struct weft_input *binary, const struct weft_options *options)
 {
     const struct weft_input *given = weft_find_input(request, WEFT_INPUT_SPIRV_CONSTANTS);
-    struct weft_reader reader = {.rest = given ? given->data : weft_span_of_text(NULL)};
+    struct weft_reader reader = {.rest = given ? given->data : weft_span_of_text(nullptr)};
     size_t count = reader.rest.size / CONSTANT_SIZE;
     struct weft_spirv_constant *constants = weft_allocate(count, sizeof *constants);
     for (size_t i = 0; i < count; i++) {
         constants[i].id = weft_get_u32(&reader);
         constants[i].value = weft_get_u64(&reader);
     }
-    char *error = NULL;
+    char *error = nullptr;
     LLVMModuleRef module =
         weft_spirv_read(unit->context, binary->data.data, binary->data.size, constants, count, &error);
     free(constants);
     if (!module) {
         weft_unit_error(unit, "%s", error ? error : "the SPIR-V module cannot be read");
         free(error);
-        return NULL;
+        return nullptr;
     }
     relax_maths(module, options->flags);
     /* The specification gives argument information only to programs made from source. */

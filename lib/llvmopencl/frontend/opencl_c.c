@@ -1,6 +1,5 @@
 /* Runs Clang on OpenCL C or C++ for OpenCL. */
 #include "common/extensions.h"
-#include "llvmopencl/embed.h"
 #include "llvmopencl/frontend/files.h"
 
 #include <stdlib.h>
@@ -10,8 +9,13 @@
 #define EXTENSIONS WEFT_OWN_FOLDER "/extensions.h"
 #define UNNAMED_SOURCE "<source>"
 
-WEFT_EMBED(weft_clang_base_header, WEFT_CLANG_BASE_HEADER);
-WEFT_EMBED(weft_extension_declarations, WEFT_EXTENSION_DECLARATIONS);
+/* Clang wants a zero byte after each file. */
+static const char base_header[] = {
+#embed WEFT_CLANG_BASE_HEADER suffix(, 0)
+};
+static const char extension_declarations[] = {
+#embed WEFT_EXTENSION_DECLARATIONS suffix(, 0)
+};
 
 static const char *const fixed_arguments[] = {
     "-triple=spir64-unknown-unknown",
@@ -48,7 +52,7 @@ static const char *const lenient_arguments[] = {
 };
 
 /* `arguments` holds strings one after another, each with its zero byte. */
-__attribute__((format(printf, 2, 3))) static void add(struct weft_bytes *arguments, const char *format, ...)
+[[gnu::format(printf, 2, 3)]] static void add(struct weft_bytes *arguments, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -154,11 +158,10 @@ static LLVMModuleRef run_clang_with_extensions(struct weft_unit *unit, struct we
             continue;
         unit->log.data[unit->log.size = log_start] = 0;
         weft_files_add(files, EXTENSIONS,
-                       (struct weft_span){weft_extension_declarations,
-                                          weft_extension_declarations_end - weft_extension_declarations});
+                       (struct weft_span){extension_declarations, sizeof extension_declarations - 1});
         add(arguments, "-include");
         add(arguments, EXTENSIONS);
-        return arguments->failed ? NULL : run_clang(unit, arguments, files);
+        return arguments->failed ? nullptr : run_clang(unit, arguments, files);
     }
     return module;
 }
@@ -168,7 +171,7 @@ LLVMModuleRef weft_compile_opencl_c(struct weft_unit *unit, const struct weft_re
                                     struct weft_influences *influences)
 {
     const char *name = *source->name ? source->name : UNNAMED_SOURCE;
-    struct weft_bytes arguments = {0}, prelude = {0};
+    struct weft_bytes arguments = {}, prelude = {};
     list_arguments(&arguments, request, options, !LLVMContextShouldDiscardValueNames(unit->context));
     add(&arguments, "-main-file-name");
     add(&arguments, "%s", basename(name));
@@ -181,8 +184,7 @@ LLVMModuleRef weft_compile_opencl_c(struct weft_unit *unit, const struct weft_re
     weft_files_open(&files, unit, request->folder, influences);
     weft_files_add(&files, name, source->data);
     weft_files_add(&files, PRELUDE, weft_span_of_bytes(&prelude));
-    weft_files_add(&files, WEFT_OWN_FOLDER "/opencl-c-base.h",
-                   (struct weft_span){weft_clang_base_header, weft_clang_base_header_end - weft_clang_base_header});
+    weft_files_add(&files, WEFT_OWN_FOLDER "/opencl-c-base.h", (struct weft_span){base_header, sizeof base_header - 1});
     for (uint32_t i = 0; i < request->input_count; i++)
         if (request->inputs[i].kind == WEFT_INPUT_HEADER)
             weft_files_add_header(&files, request->inputs[i].name, request->inputs[i].data);

@@ -21,7 +21,7 @@ static LLVMValueRef build_quotient(LLVMValueRef dividend, LLVMValueRef divisor)
 {
     LLVMValueRef bits = build_binary(LLVMXor, LLVMBuildBitCast(ir.builder, divisor, ir.i32, ""), build_hidden_zero());
     LLVMValueRef operands[] = {dividend, LLVMBuildBitCast(ir.builder, bits, LLVMTypeOf(divisor), "")};
-    return build_intrinsic("llvm.nvvm.div.full", NULL, 0, operands, 2);
+    return build_intrinsic("llvm.nvvm.div.full", nullptr, 0, operands, 2);
 }
 
 static LLVMValueRef build_quotients(LLVMValueRef dividends, LLVMValueRef divisors)

@@ -69,7 +69,7 @@ static void bound_group(LLVMValueRef entry)
 
 static LLVMValueRef declare_entry(void)
 {
-    struct weft_bytes name = {0};
+    struct weft_bytes name = {};
     weft_put_entry_name(&name, ir.unit->kernel->name);
     LLVMValueRef namesake = LLVMGetNamedFunction(ir.unit->module, name.data);
     if (namesake || (namesake = LLVMGetNamedGlobal(ir.unit->module, name.data)))
@@ -91,7 +91,7 @@ static LLVMValueRef build_register(const char *family, unsigned dimension)
 {
     char name[48];
     snprintf(name, sizeof name, "llvm.nvvm.read.ptx.sreg.%s.%c", family, "xyz"[dimension]);
-    return build_resize(build_intrinsic(name, NULL, 0, NULL, 0), index_type(), false);
+    return build_resize(build_intrinsic(name, nullptr, 0, nullptr, 0), index_type(), false);
 }
 
 static LLVMValueRef build_group_id(unsigned dimension)

@@ -56,8 +56,8 @@ static bool may_write_global_memory(LLVMValueRef instruction)
 /* Such a load goes through the read-only cache, and the assembler may move it past any store. */
 bool mark_read_only(void)
 {
-    struct weft_list writes = {0};
-    struct weft_map seen = {0};
+    struct weft_list writes = {};
+    struct weft_map seen = {};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function()) {
         if (!may_write_global_memory(instruction))
             continue;
@@ -74,7 +74,7 @@ bool mark_read_only(void)
         FOR_EACH (LLVMValueRef, write, writes)
             is_written |= may_alias(load, write);
         if (!is_written)
-            set_metadata(load, "invariant.load", NULL);
+            set_metadata(load, "invariant.load", nullptr);
     }
     return true;
 }

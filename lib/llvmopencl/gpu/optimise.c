@@ -16,7 +16,7 @@ static void set_unroll_limit(unsigned limit)
 {
     char option[48];
     snprintf(option, sizeof option, "-unroll-threshold-aggressive=%u", limit);
-    LLVMParseCommandLineOptions(2, (const char *[]){"weftc", option}, NULL);
+    LLVMParseCommandLineOptions(2, (const char *[]){"weftc", option}, nullptr);
 }
 
 static bool run_with_limit(unsigned limit, const char *pipeline)

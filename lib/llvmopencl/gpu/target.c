@@ -25,7 +25,7 @@ bool weft_select_gpu(struct weft_unit *unit, const char *name)
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
     LLVMTargetRef target = LLVMGetTargetFromName("nvptx64");
-    long architecture = strtol(name + strlen("sm_"), NULL, 10);
+    long architecture = strtol(name + strlen("sm_"), nullptr, 10);
     if (architecture < OLDEST_ARCHITECTURE || !weft_llvm_knows_cpu(target, TRIPLE, name))
         return weft_unit_error(unit, "'%s' is not a known GPU from sm_%d on", name, OLDEST_ARCHITECTURE);
     unsigned required = unit->kernel ? unit->kernel->required_sub_group_size : 0;
@@ -84,11 +84,11 @@ bool weft_prepare_gpu_builtins(struct weft_unit *unit)
 
 PASSES(DEFINE_WORKBENCH_PASS)
 
-const struct weft_pass weft_gpu_passes[] = {{"retarget-gpu", retarget}, PASSES(LIST_WORKBENCH_PASS){0}};
+const struct weft_pass weft_gpu_passes[] = {{"retarget-gpu", retarget}, PASSES(LIST_WORKBENCH_PASS){}};
 
 bool weft_generate_ptx(struct weft_unit *unit, struct weft_bytes *product)
 {
-    struct weft_bytes name = {0}, text = {0};
+    struct weft_bytes name = {}, text = {};
     weft_put_entry_name(&name, unit->kernel->name);
     LLVMValueRef entry = LLVMGetNamedFunction(unit->module, weft_bytes_text(&name));
     struct weft_ptx ptx = {.entry = weft_bytes_text(&name),

@@ -7,7 +7,7 @@
 static bool needs_whole_sub_group(const char *symbol)
 {
     static const char *const kinds[] = {"reduce_", "scan_", "all", "any", "broadcast"};
-    const char *name = starts_with(symbol, "_Z") ? strstr(symbol, "sub_group_") : NULL;
+    const char *name = starts_with(symbol, "_Z") ? strstr(symbol, "sub_group_") : nullptr;
     if (!name || starts_with(name += strlen("sub_group_"), "broadcast_first"))
         return false;
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
@@ -19,7 +19,7 @@ static bool needs_whole_sub_group(const char *symbol)
 void converge_warps(void)
 {
     static const char name[] = "__weft_sub_group_barrier";
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(ir.unit->context), NULL, 0, false);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(ir.unit->context), nullptr, 0, false);
     FOR_EACH_FUNCTION (function, ir.unit->module) {
         if (!LLVMIsDeclaration(function) || !needs_whole_sub_group(name_of(function)))
             continue;
@@ -29,7 +29,7 @@ void converge_warps(void)
         FOR_EACH (LLVMValueRef, call, calls)
             if (LLVMIsACallInst(call)) {
                 build_before(call);
-                build_call(barrier, NULL, 0);
+                build_call(barrier, nullptr, 0);
             }
     }
 }

@@ -14,13 +14,13 @@ LLVMTypeRef weft_component_type(LLVMTypeRef vector_function)
     LLVMTypeRef result = LLVMGetReturnType(vector_function), parameters[MAX_PARAMETERS];
     unsigned count = LLVMCountParamTypes(vector_function);
     if (!is_vector(result) || count > MAX_PARAMETERS)
-        return NULL;
+        return nullptr;
     LLVMGetParamTypes(vector_function, parameters);
     for (unsigned i = 0; i < count; i++) {
         if (!is_vector(parameters[i]))
             continue;
         if (LLVMGetVectorSize(parameters[i]) != LLVMGetVectorSize(result))
-            return NULL;
+            return nullptr;
         parameters[i] = LLVMGetElementType(parameters[i]);
     }
     return LLVMFunctionType(LLVMGetElementType(result), parameters, count, false);

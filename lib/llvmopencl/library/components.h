@@ -3,9 +3,7 @@
 
 #include <llvm-c/Core.h>
 
-#include <stdbool.h>
-
-/* The type of the function that does to one component what a function of this type does to each; or NULL. */
+/* The type of the function that does to one component what a function of this type does to each; or null. */
 LLVMTypeRef weft_component_type(LLVMTypeRef vector_function);
 
 /* Gives the declaration `vector` a body. `scalar` has the type that weft_component_type() returned. */

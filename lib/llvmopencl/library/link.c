@@ -40,7 +40,7 @@ static const struct weft_archive_entry *find(const char *name, unsigned layers)
         else
             high = middle;
     }
-    const struct weft_archive_entry *found = NULL;
+    const struct weft_archive_entry *found = nullptr;
     for (; low < archive->count && strcmp(data + archive->entries[low].name, name) == 0; low++)
         if (archive->entries[low].layer & layers)
             found = &archive->entries[low];
@@ -67,7 +67,7 @@ static bool is_available(const char *name, unsigned layers)
 
 bool weft_is_builtin(const char *name, size_t length)
 {
-    char terminated[WEFT_MAX_BUILTIN_NAME] = {0};
+    char terminated[WEFT_MAX_BUILTIN_NAME] = {};
     if (length >= sizeof terminated)
         return false;
     memcpy(terminated, name, length);
@@ -95,7 +95,7 @@ static LLVMValueRef declare(LLVMModuleRef module, const char *name, LLVMTypeRef 
 static LLVMValueRef call_at(LLVMUseRef use)
 {
     LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-    return call && LLVMGetCalledValue(call) == LLVMGetUsedValue(use) ? call : NULL;
+    return call && LLVMGetCalledValue(call) == LLVMGetUsedValue(use) ? call : nullptr;
 }
 
 static void choose_versions(LLVMModuleRef module, LLVMValueRef function, unsigned layers)
@@ -182,8 +182,9 @@ static LLVMValueRef next_function(LLVMModuleRef module, LLVMValueRef previous)
  * everything, provided it holds on only to functions that stay. */
 static bool define_declarations(struct weft_unit *unit, unsigned layers, bool has_fma)
 {
-    for (LLVMValueRef settled = NULL, function; (function = next_function(unit->module, settled));) {
-        const struct weft_archive_entry *entry = LLVMIsDeclaration(function) ? find(name_of(function), layers) : NULL;
+    for (LLVMValueRef settled = nullptr, function; (function = next_function(unit->module, settled));) {
+        const struct weft_archive_entry *entry =
+            LLVMIsDeclaration(function) ? find(name_of(function), layers) : nullptr;
         if (entry && (!LLVMGetFirstUse(function) || (has_fma && use_fma_instruction(unit->module, function)))) {
             LLVMDeleteFunction(function);
         } else if (entry) {

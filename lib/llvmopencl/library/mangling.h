@@ -1,7 +1,6 @@
 /* The Itanium names of overloaded built-ins. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { WEFT_MAX_BUILTIN_NAME = 256 };

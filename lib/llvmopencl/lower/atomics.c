@@ -91,17 +91,17 @@ static const struct operation *find_operation(const char *symbol, const char **p
 {
     static const struct operation memory_fence = {.name = "mem_fence", .form = FENCE, .legacy = true, .operands = 1};
     if (!skip_prefix(&symbol, "_Z"))
-        return NULL;
+        return nullptr;
     char *after_length;
     size_t length = strtoul(symbol, &after_length, 10);
     const char *name = after_length;
     if (length > strlen(name))
-        return NULL;
+        return nullptr;
     *parameters = name + length;
     if (!strcmp(name, "mem_fencej") || !strcmp(name, "read_mem_fencej") || !strcmp(name, "write_mem_fencej"))
         return &memory_fence;
     if (!skip_prefix(&name, "atomic_") && !skip_prefix(&name, "atom_"))
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < sizeof operations / sizeof *operations; i++) {
         const char *rest = name;
         if (!skip_prefix(&rest, operations[i].name))
@@ -109,7 +109,7 @@ static const struct operation *find_operation(const char *symbol, const char **p
         if (rest == *parameters || (skip_prefix(&rest, "_explicit") && rest == *parameters))
             return &operations[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool points_to_unsigned(const char *parameters)
@@ -290,7 +290,7 @@ static LLVMValueRef build_access(const struct lowering *lowering, const struct a
         if (access->order != RELAXED)
             LLVMBuildFenceSyncScope(builder, llvm_order(access->order), lowering->scopes[access->scope], "");
     }
-    return NULL;
+    return nullptr;
 }
 
 bool weft_is_lowered(const char *name)

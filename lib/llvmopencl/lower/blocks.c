@@ -15,7 +15,7 @@ static LLVMValueRef generic_address(LLVMValueRef function)
             LLVMGetPointerAddressSpace(LLVMTypeOf(user)) == WEFT_SPACE_GENERIC)
             return user;
     }
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef name_string(struct weft_unit *unit, const char *name, size_t length, LLVMTypeRef generic)

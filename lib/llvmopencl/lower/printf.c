@@ -111,7 +111,7 @@ static bool lower_function(struct packer *packer, LLVMValueRef function, LLVMVal
             longest = record_length(instruction);
     if (!longest)
         return true;
-    LLVMSetCurrentDebugLocation2(packer->builder, NULL);
+    LLVMSetCurrentDebugLocation2(packer->builder, nullptr);
     LLVMPositionBuilderBefore(packer->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
     packer->record = LLVMBuildAlloca(packer->builder, LLVMArrayType2(packer->word, longest), "record");
     FOR_EACH_INSTRUCTION_IN (instruction, function)

@@ -17,7 +17,7 @@ static void describe(LLVMValueRef global, struct weft_bytes *text)
 
 static void report(struct weft_unit *unit, LLVMValueRef subject, const char *fault, LLVMValueRef user)
 {
-    struct weft_bytes subject_name = {0}, user_name = {0};
+    struct weft_bytes subject_name = {}, user_name = {};
     describe(subject, &subject_name);
     describe(user, &user_name);
     weft_unit_error(unit, "'%s', which '%s' uses, %s", weft_bytes_text(&subject_name), weft_bytes_text(&user_name),
@@ -52,7 +52,8 @@ static void find_recursion(struct weft_unit *unit, struct weft_node *caller)
 static bool has_assembly(LLVMValueRef function)
 {
     FOR_EACH_INSTRUCTION_IN (instruction, function) {
-        LLVMValueRef assembly = LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
+        LLVMValueRef assembly =
+            LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : nullptr;
         size_t length = 0;
         if (assembly)
             LLVMGetInlineAsmAsmString(assembly, &length);
@@ -65,7 +66,7 @@ static bool has_assembly(LLVMValueRef function)
 
 bool weft_check_calls(struct weft_unit *unit)
 {
-    struct weft_graph graph = {0};
+    struct weft_graph graph = {};
     FOR_EACH_FUNCTION (function, unit->module) {
         if (!weft_is_kernel(function))
             continue;

@@ -30,7 +30,7 @@ static void add_operands(struct weft_graph *graph, LLVMValueRef user, struct wef
 
 static void find_edges(struct weft_graph *graph, struct weft_node *node)
 {
-    struct weft_bytes edges = {0};
+    struct weft_bytes edges = {};
     if (LLVMIsAFunction(node->value)) {
         graph->has_unreadable_body |= !weft_llvm_load_body(node->value);
         FOR_EACH_INSTRUCTION_IN (instruction, node->value)
@@ -49,9 +49,9 @@ struct weft_node *weft_graph_reach_more(struct weft_graph *graph, LLVMValueRef r
 {
     struct weft_node *first = weft_graph_node(graph, root), *last = first;
     if (first->visit == graph->visit + 1)
-        return NULL;
+        return nullptr;
     first->visit = graph->visit + 1;
-    first->next_reached = NULL;
+    first->next_reached = nullptr;
     for (struct weft_node *node = first; node; node = node->next_reached) {
         if (!node->has_edges)
             find_edges(graph, node);
@@ -60,7 +60,7 @@ struct weft_node *weft_graph_reach_more(struct weft_graph *graph, LLVMValueRef r
             if (to->visit == first->visit)
                 continue;
             to->visit = first->visit;
-            to->next_reached = NULL;
+            to->next_reached = nullptr;
             last->next_reached = to;
             last = to;
         }

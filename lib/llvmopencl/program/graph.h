@@ -2,7 +2,6 @@
 #pragma once
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 #include <uthash.h>
 
 struct weft_edge {
@@ -34,7 +33,7 @@ struct weft_node *weft_graph_node(struct weft_graph *graph, LLVMValueRef value);
 /* Lists `root` and all that it leads to, by next_reached, with their edges. Loads the bodies that it meets. */
 struct weft_node *weft_graph_reach(struct weft_graph *graph, LLVMValueRef root);
 
-/* The same, but leaves out what the searches since the last weft_graph_reach() have listed. May return NULL. */
+/* The same, but leaves out what the searches since the last weft_graph_reach() have listed. May return null. */
 struct weft_node *weft_graph_reach_more(struct weft_graph *graph, LLVMValueRef root);
 
 bool weft_graph_was_reached(struct weft_graph *graph, LLVMValueRef value);

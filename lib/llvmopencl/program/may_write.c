@@ -90,7 +90,7 @@ static bool follow_use(struct search *search, LLVMValueRef user, LLVMValueRef po
 
 bool weft_may_write_through(LLVMValueRef argument)
 {
-    struct search search = {0};
+    struct search search = {};
     bool only_reads = true;
     follow(&search, argument);
     while (only_reads && search.pending) {

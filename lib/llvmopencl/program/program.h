@@ -15,7 +15,7 @@
 /* The function that returns the address of their block. */
 LLVMValueRef weft_declare_variable_block(struct weft_unit *unit);
 
-/* A global's metadata of this kind, or NULL. */
+/* A global's metadata of this kind, or null. */
 LLVMMetadataRef weft_metadata_of_global(LLVMValueRef global, const char *kind);
 
 /* Clang moves a kernel's body into a function with this before its name. */

@@ -23,7 +23,7 @@ LLVMMetadataRef weft_metadata_of_global(LLVMValueRef global, const char *kind)
     unsigned wanted = LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(global)), kind, strlen(kind));
     size_t count;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-    LLVMMetadataRef found = NULL;
+    LLVMMetadataRef found = nullptr;
     for (unsigned i = 0; i < count; i++)
         if (LLVMValueMetadataEntriesGetKind(entries, i) == wanted)
             found = LLVMValueMetadataEntriesGetMetadata(entries, i);
@@ -60,7 +60,7 @@ static bool keep_only_reached(struct weft_unit *unit, struct weft_graph *graph)
 
 static void make_internal(LLVMValueRef global)
 {
-    LLVMSetComdat(global, NULL);
+    LLVMSetComdat(global, nullptr);
     if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMPrivateLinkage &&
         LLVMGetLinkage(global) != LLVMAppendingLinkage) {
         LLVMSetVisibility(global, LLVMDefaultVisibility);
@@ -80,7 +80,7 @@ bool weft_drop_unused(struct weft_unit *unit)
         LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
         weft_llvm_delete_alias(alias);
     }
-    struct weft_graph graph = {0};
+    struct weft_graph graph = {};
     FOR_EACH_FUNCTION (function, unit->module) {
         if (weft_is_kernel(function))
             weft_graph_reach_more(&graph, function);
@@ -97,10 +97,10 @@ bool weft_drop_unused(struct weft_unit *unit)
 
 bool weft_select_kernel(struct weft_unit *unit)
 {
-    LLVMValueRef kernel = unit->kernel ? LLVMGetNamedFunction(unit->module, unit->kernel->name) : NULL;
+    LLVMValueRef kernel = unit->kernel ? LLVMGetNamedFunction(unit->module, unit->kernel->name) : nullptr;
     if (!kernel)
         return weft_unit_error(unit, "the program has no such kernel");
-    struct weft_graph graph = {0};
+    struct weft_graph graph = {};
     weft_graph_reach(&graph, kernel);
     if (!keep_only_reached(unit, &graph))
         return false;

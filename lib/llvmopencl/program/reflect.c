@@ -25,13 +25,13 @@ static struct fields fields_of(LLVMValueRef node)
     return fields;
 }
 
-/* Returns NULL if the kernel has no such metadata. */
+/* Returns null if the kernel has no such metadata. */
 static LLVMValueRef find_metadata(struct weft_unit *unit, LLVMValueRef kernel, const char *name)
 {
     unsigned kind = LLVMGetMDKindIDInContext(unit->context, name, strlen(name));
     size_t count;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
-    LLVMValueRef node = NULL;
+    LLVMValueRef node = nullptr;
     for (unsigned i = 0; i < count; i++)
         if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
             node = LLVMMetadataAsValue(unit->context, LLVMValueMetadataEntriesGetMetadata(entries, i));
@@ -41,7 +41,7 @@ static LLVMValueRef find_metadata(struct weft_unit *unit, LLVMValueRef kernel, c
 
 static LLVMValueRef field(struct fields fields, unsigned index)
 {
-    return index < fields.count ? fields.values[index] : NULL;
+    return index < fields.count ? fields.values[index] : nullptr;
 }
 
 static char *copy_field(struct fields fields, unsigned index)
@@ -180,7 +180,7 @@ static void reflect_attributes(struct weft_unit *unit, LLVMValueRef function, st
     enum { REQUIRED_SIZE, SIZE_HINT, TYPE_HINT, SUB_GROUP_SIZE, COUNT };
     static const char *const names[] = {"reqd_work_group_size", "work_group_size_hint", "vec_type_hint",
                                         "intel_reqd_sub_group_size"};
-    struct weft_bytes text = {0};
+    struct weft_bytes text = {};
     for (int a = 0; a < COUNT; a++) {
         struct fields fields = fields_of(find_metadata(unit, function, names[a]));
         if (fields.count) {
@@ -203,7 +203,7 @@ static void reflect_attributes(struct weft_unit *unit, LLVMValueRef function, st
     LLVMAttributeRef flags = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, WEFT_FLAGS_ATTRIBUTE,
                                                            strlen(WEFT_FLAGS_ATTRIBUTE));
     unsigned length;
-    kernel->flags = flags ? strtoul(LLVMGetStringAttributeValue(flags, &length), NULL, 10) : 0;
+    kernel->flags = flags ? strtoul(LLVMGetStringAttributeValue(flags, &length), nullptr, 10) : 0;
 }
 
 static bool concerns_sub_groups(const char *callee)
@@ -248,7 +248,7 @@ static bool reflect_kernels(struct weft_unit *unit, struct weft_program_info *pr
             ++*(is_internal(unit, function) ? &program->internal_kernel_count : &program->kernel_count);
     program->kernels = weft_allocate(program->kernel_count + program->internal_kernel_count, sizeof *program->kernels);
     struct weft_kernel_info *next[] = {program->kernels, program->kernels + program->kernel_count};
-    struct weft_graph graph = {0};
+    struct weft_graph graph = {};
     FOR_EACH_FUNCTION (function, unit->module) {
         if (!weft_is_kernel(function))
             continue;

@@ -85,7 +85,7 @@ static void start_initializer(struct lowering *lowering)
     if (LLVMGetInsertBlock(lowering->builder))
         return;
     struct weft_unit *unit = lowering->unit;
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context), NULL, 0, false);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context), nullptr, 0, false);
     LLVMValueRef kernel = LLVMAddFunction(unit->module, WEFT_INITIALIZER_KERNEL, type);
     LLVMSetFunctionCallConv(kernel, LLVMSPIRKERNELCallConv);
     LLVMPositionBuilderAtEnd(lowering->builder, LLVMAppendBasicBlockInContext(unit->context, kernel, ""));
@@ -122,7 +122,7 @@ static void initialize(struct lowering *lowering, LLVMValueRef variable, uint64_
 static LLVMValueRef build_call(LLVMBuilderRef builder, LLVMValueRef callee)
 {
     LLVMSetFunctionCallConv(callee, LLVMSPIRFUNCCallConv);
-    LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, NULL, 0, "");
+    LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, nullptr, 0, "");
     LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
     return call;
 }
@@ -146,7 +146,7 @@ LLVMValueRef weft_declare_variable_block(struct weft_unit *unit)
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, BLOCK_FUNCTION);
     if (function)
         return function;
-    LLVMTypeRef type = LLVMFunctionType(LLVMPointerTypeInContext(unit->context, WEFT_SPACE_GLOBAL), NULL, 0, false);
+    LLVMTypeRef type = LLVMFunctionType(LLVMPointerTypeInContext(unit->context, WEFT_SPACE_GLOBAL), nullptr, 0, false);
     function = LLVMAddFunction(unit->module, BLOCK_FUNCTION, type);
     /* For "memory", 0 means none. */
     static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
@@ -181,7 +181,7 @@ static void replace_variable(struct lowering *lowering, LLVMValueRef variable, u
         if (LLVMIsAInstruction(LLVMGetUser(use)))
             users[count++] = LLVMGetUser(use);
     for (size_t u = 0; u < count; u++) {
-        LLVMValueRef address = NULL;
+        LLVMValueRef address = nullptr;
         for (int i = 0; i < LLVMGetNumOperands(users[u]); i++) {
             if (LLVMGetOperand(users[u], i) != variable)
                 continue;

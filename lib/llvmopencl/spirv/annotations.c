@@ -10,7 +10,7 @@ static LLVMValueRef read_capability(struct spirv_reader *r)
     uint32_t capability = spirv_word(r);
     for (size_t i = 0; i < weft_spirv_capability_count; i++)
         if (weft_spirv_capabilities[i].value == capability)
-            return NULL;
+            return nullptr;
     spirv_unsupported(r, "Capability", capability);
 }
 
@@ -19,7 +19,7 @@ static LLVMValueRef read_extension(struct spirv_reader *r)
     const char *name = spirv_string(r);
     for (size_t i = 0; i < weft_spirv_extension_count; i++)
         if (strcmp(weft_spirv_extensions[i].name, name) == 0)
-            return NULL;
+            return nullptr;
     spirv_fail(r, "extension %s is not supported", name);
 }
 
@@ -31,14 +31,14 @@ static LLVMValueRef read_memory_model(struct spirv_reader *r)
     if (model != SpvMemoryModelOpenCL)
         spirv_unsupported(r, "MemoryModel", model);
     r->has_memory_model = true;
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_name(struct spirv_reader *r)
 {
     struct spirv_entry *entry = spirv_id(r);
     entry->name = spirv_string(r);
-    return NULL;
+    return nullptr;
 }
 
 static unsigned parameter_mark(uint32_t attribute)
@@ -94,7 +94,7 @@ static LLVMValueRef read_decoration(struct spirv_reader *r)
         /* The rest that the supported capabilities allow are hints. */
         return spirv_skip(r);
     }
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_decoration_with_id(struct spirv_reader *r)
@@ -111,7 +111,7 @@ static LLVMValueRef read_decoration_with_id(struct spirv_reader *r)
     if (opcode != SpvOpConstant)
         spirv_fail(r, "an alignment that is a specialisation constant is not supported");
     target->alignment = &words[3];
-    return NULL;
+    return nullptr;
 }
 
 #define INHERIT(field) target->field = group->field ? group->field : target->field
@@ -131,7 +131,7 @@ static LLVMValueRef read_group_decoration(struct spirv_reader *r)
         INHERIT(link_name);
         INHERIT(host_name);
     }
-    return NULL;
+    return nullptr;
 }
 
 bool spirv_is_imported(const struct spirv_entry *entry)

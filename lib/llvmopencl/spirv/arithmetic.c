@@ -138,7 +138,7 @@ static LLVMValueRef read_integer_dot(struct spirv_reader *r)
     LLVMTypeRef result = spirv_result_type(r, SPIRV_INTEGER);
     LLVMValueRef left = spirv_operand(r, SPIRV_INTEGERS).llvm;
     LLVMValueRef right = spirv_operand_of_type(r, LLVMTypeOf(left));
-    LLVMValueRef accumulator = variant & ACCUMULATES ? spirv_operand_of_type(r, result) : NULL;
+    LLVMValueRef accumulator = variant & ACCUMULATES ? spirv_operand_of_type(r, result) : nullptr;
     if (spirv_more(r)) {
         if (spirv_word(r) != SpvPackedVectorFormatPackedVectorFormat4x8Bit || LLVMTypeOf(left) != r->i32)
             spirv_fail(r, "only four bytes in a 32-bit integer are supported as a packed vector");

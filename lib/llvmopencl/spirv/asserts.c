@@ -32,7 +32,7 @@ bool spirv_supply_assert_handler(struct spirv_reader *r, const struct spirv_entr
     spirv_printf(r, SPIRV_LIST(LLVMValueRef, format, given[FILE_NAME], given[LINE], given[FUNCTION], given[IDS],
                                given[IDS + 1], given[IDS + 2], given[IDS + 3], given[IDS + 4], given[IDS + 5],
                                given[EXPRESSION]));
-    spirv_intrinsic(r, "llvm.trap", NULL, 0);
+    spirv_intrinsic(r, "llvm.trap", nullptr, 0);
     LLVMBuildRetVoid(r->builder);
     return true;
 }

@@ -94,7 +94,7 @@ static LLVMValueRef read_load(struct spirv_reader *r)
 
 static LLVMValueRef read_store(struct spirv_reader *r)
 {
-    struct atomic atomic = take_atomic(r, NULL);
+    struct atomic atomic = take_atomic(r, nullptr);
     LLVMValueRef value = spirv_operand(r, r->now.rule->kinds).llvm;
     atomic.object.pointee = LLVMTypeOf(value);
     return SPIRV_BUILT_IN(r, r->void_type, "atomic_store_explicit", atomic.object, SPIRV_SIGNED(value), atomic.order,
@@ -139,7 +139,7 @@ static LLVMValueRef read_clock(struct spirv_reader *r)
     uint64_t scope = spirv_constant_operand(r);
     if (scope > SpvScopeSubgroup || !clocks[scope])
         spirv_unsupported(r, "Scope", scope);
-    LLVMValueRef time = spirv_built_in(r, r->i64, clocks[scope], NULL, 0);
+    LLVMValueRef time = spirv_built_in(r, r->i64, clocks[scope], nullptr, 0);
     LLVMTypeRef halves = LLVMVectorType(r->i32, 2);
     return r->now.type->llvm == halves ? LLVMBuildBitCast(r->builder, time, halves, "") : time;
 }

@@ -49,7 +49,7 @@ const char *spirv_type_name(struct spirv_reader *r, LLVMTypeRef type, bool is_si
     static const char *const floats[] = {[2] = "half", [4] = "float", [8] = "double"};
     unsigned bits = spirv_scalar_bits(r, type);
     bool is_integer = spirv_is_integer(type);
-    const char *name = bits % 8 || bits > 64 ? NULL : is_integer ? integers[bits / 8] : floats[bits / 8];
+    const char *name = bits % 8 || bits > 64 ? nullptr : is_integer ? integers[bits / 8] : floats[bits / 8];
     if (!name)
         spirv_fail(r, "%u-bit integers are not supported here", bits);
     return spirv_format(r, "%s%s%s", is_integer && !is_signed ? "u" : "", name,

@@ -63,7 +63,7 @@ static const char *find_substitution(struct spirv_reader *r, const struct mangle
     for (unsigned i = 0; i < mangler->seen_count; i++)
         if (strcmp(mangler->seen[i], type) == 0)
             return i == 0 ? "S_" : spirv_format(r, "S%c_", i <= 10 ? '0' + i - 1 : 'A' + i - 11);
-    return NULL;
+    return nullptr;
 }
 
 static void mangle_argument(struct spirv_reader *r, struct mangler *mangler, const struct spirv_argument *argument)
@@ -111,7 +111,7 @@ LLVMValueRef spirv_add_function(struct spirv_reader *r, const char *name, LLVMTy
 LLVMValueRef spirv_declare(struct spirv_reader *r, const char *name, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMGetNamedFunction(r->module, name);
-    if (function ? LLVMGlobalGetValueType(function) != type : LLVMGetNamedGlobal(r->module, name) != NULL)
+    if (function ? LLVMGlobalGetValueType(function) != type : LLVMGetNamedGlobal(r->module, name) != nullptr)
         spirv_fail(r, "the module gives the built-in function %s another type", name);
     return function ? function : spirv_add_function(r, name, type);
 }
@@ -145,7 +145,7 @@ LLVMValueRef spirv_call_named(struct spirv_reader *r, LLVMTypeRef result, const 
 LLVMValueRef spirv_intrinsic(struct spirv_reader *r, const char *name, LLVMValueRef *arguments, size_t count)
 {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-    LLVMTypeRef type = count ? LLVMTypeOf(arguments[0]) : NULL;
+    LLVMTypeRef type = count ? LLVMTypeOf(arguments[0]) : nullptr;
     LLVMValueRef function = LLVMGetIntrinsicDeclaration(r->module, id, &type, LLVMIntrinsicIsOverloaded(id) ? 1 : 0);
     return LLVMBuildCall2(r->builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
 }

@@ -129,7 +129,7 @@ static LLVMValueRef read_copy(struct spirv_reader *r)
     spirv_define(r, value.llvm);
     r->now.result->value.origin = value.origin;
     r->now.result->value.is_volatile |= value.is_volatile;
-    return NULL;
+    return nullptr;
 }
 
 /* Types that match logically have one LLVM type, unless some struct in just one of them is packed. */

@@ -7,7 +7,7 @@ static const uint64_t *specialisation(const struct spirv_reader *r)
     for (size_t i = r->constant_count; id && r->now.rule->variant && i-- > 0;)
         if (r->constants[i].id == *id)
             return &r->constants[i].value;
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_boolean(struct spirv_reader *r)

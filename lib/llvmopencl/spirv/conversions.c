@@ -49,7 +49,7 @@ static LLVMValueRef cast_pointer(struct spirv_reader *r, struct spirv_value poin
     bool was_unknown = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer.origin)) == WEFT_SPACE_GENERIC;
     spirv_define_pointer(r, was_unknown ? spirv_to_space(r, pointer.origin, space) : pointer.origin,
                          pointer.is_volatile);
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_pointer_cast(struct spirv_reader *r)

@@ -44,7 +44,7 @@ static LLVMValueRef add_block_kernel(struct spirv_reader *r, const struct spirv_
 
     LLVMBasicBlockRef block = LLVMGetInsertBlock(r->builder);
     LLVMMetadataRef location = r->location;
-    spirv_set_location(r, NULL);
+    spirv_set_location(r, nullptr);
     LLVMPositionBuilderAtEnd(r->builder, LLVMAppendBasicBlockInContext(r->context, kernel, ""));
     LLVMValueRef *arguments = spirv_allocate(r, type->count, sizeof *arguments);
     LLVMGetParams(kernel, arguments);
@@ -176,7 +176,7 @@ static LLVMValueRef read_range_query(struct spirv_reader *r)
 static LLVMValueRef read_largest_group_query(struct spirv_reader *r)
 {
     LLVMBuilderRef b = r->builder;
-    LLVMValueRef wanted = r->now.opcode == SpvOpGetKernelMaxNumSubgroups ? NULL : spirv_integer_operand(r, r->i32);
+    LLVMValueRef wanted = r->now.opcode == SpvOpGetKernelMaxNumSubgroups ? nullptr : spirv_integer_operand(r, r->i32);
     struct block block = take_block(r);
     LLVMValueRef largest =
         spirv_resize(r, SPIRV_CALL(r, r->i32, WORK_GROUP_SIZE, block.kernel, block.literal), r->i64, false);
@@ -203,7 +203,7 @@ static LLVMValueRef read_event_operation(struct spirv_reader *r)
 
 static LLVMValueRef read_handle_source(struct spirv_reader *r)
 {
-    return spirv_built_in(r, spirv_result_type(r, r->now.rule->kinds), r->now.rule->name, NULL, 0);
+    return spirv_built_in(r, spirv_result_type(r, r->now.rule->kinds), r->now.rule->name, nullptr, 0);
 }
 
 #define EVENT(op, function, operands) SPIRV_RULE(op, read_event_operation, .name = (function), .variant = (operands))

@@ -195,7 +195,7 @@ static LLVMTypeRef result_of(struct spirv_reader *r, char letter, LLVMTypeRef fi
 
 static LLVMValueRef call_function(struct spirv_reader *r, const struct function *function)
 {
-    struct spirv_argument arguments[3] = {take_argument(r, function->signature[1], NULL)};
+    struct spirv_argument arguments[3] = {take_argument(r, function->signature[1], nullptr)};
     LLVMTypeRef first = LLVMTypeOf(arguments[0].value);
     size_t count = strlen(function->signature) - 1;
     for (size_t i = 1; i < count; i++)
@@ -286,10 +286,10 @@ static LLVMValueRef read_import(struct spirv_reader *r)
     const char *name = r->now.result->instruction_set = spirv_string(r);
     for (size_t i = 0; i < weft_spirv_instruction_set_count; i++)
         if (strcmp(name, weft_spirv_instruction_sets[i]) == 0)
-            return NULL;
+            return nullptr;
     if (!weft_has_prefix(name, "NonSemantic."))
         spirv_fail(r, "instruction set %s is not supported", name);
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_instruction(struct spirv_reader *r)

@@ -21,7 +21,7 @@ static LLVMValueRef read_label(struct spirv_reader *r)
     LLVMPositionBuilderAtEnd(r->builder, r->label->block);
     if (!r->first_block)
         r->first_block = r->label->block;
-    return NULL;
+    return nullptr;
 }
 
 static LLVMBasicBlockRef take_target(struct spirv_reader *r)
@@ -40,10 +40,10 @@ static LLVMValueRef end_block(struct spirv_reader *r, LLVMValueRef terminator)
 {
     if (r->branch_hints)
         spirv_attach(r, terminator, "llvm.loop", r->branch_hints);
-    r->branch_hints = NULL;
-    r->label = NULL;
-    spirv_set_location(r, NULL);
-    return NULL;
+    r->branch_hints = nullptr;
+    r->label = nullptr;
+    spirv_set_location(r, nullptr);
+    return nullptr;
 }
 
 static LLVMMetadataRef take_loop_hints(struct spirv_reader *r)
@@ -57,15 +57,15 @@ static LLVMMetadataRef take_loop_hints(struct spirv_reader *r)
     uint32_t count = control & SpvLoopControlPartialCountMask ? spirv_word(r) : 0;
     spirv_skip(r);
     if (!count && !(control & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask)))
-        return NULL;
+        return nullptr;
 
     bool is_disabled = control & SpvLoopControlDontUnrollMask;
     const char *name = is_disabled ? "llvm.loop.unroll.disable"
                        : count     ? "llvm.loop.unroll.count"
                                    : "llvm.loop.unroll.enable";
     LLVMValueRef hint[] = {spirv_text(r, name), spirv_i32(r, count)};
-    LLVMMetadataRef operands[] = {NULL, spirv_node(r, hint, count && !is_disabled ? 2 : 1)};
-    operands[0] = LLVMTemporaryMDNode(r->context, NULL, 0);
+    LLVMMetadataRef operands[] = {nullptr, spirv_node(r, hint, count && !is_disabled ? 2 : 1)};
+    operands[0] = LLVMTemporaryMDNode(r->context, nullptr, 0);
     LLVMMetadataRef loop = LLVMMDNodeInContext2(r->context, operands, 2);
     LLVMMetadataReplaceAllUsesWith(operands[0], loop);
     return loop;
@@ -76,13 +76,13 @@ static LLVMValueRef read_loop_merge(struct spirv_reader *r)
     label_of(r, spirv_id(r));
     label_of(r, spirv_id(r));
     r->label->loop_hints = take_loop_hints(r);
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_loop_control(struct spirv_reader *r)
 {
     r->branch_hints = take_loop_hints(r);
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_branch(struct spirv_reader *r)

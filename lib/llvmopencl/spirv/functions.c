@@ -117,19 +117,19 @@ void spirv_read_function(struct spirv_reader *r)
 
     r->function = entry;
     r->prologue = LLVMAppendBasicBlockInContext(r->context, entry->function, "");
-    r->first_block = NULL;
-    r->stand_ins = r->phis = NULL;
+    r->first_block = nullptr;
+    r->stand_ins = r->phis = nullptr;
     LLVMPositionBuilderAtEnd(r->builder, r->prologue);
     read_blocks(r);
 
-    spirv_set_location(r, NULL);
+    spirv_set_location(r, nullptr);
     struct spirv_instruction end = r->now;
     spirv_finish_phis(r);
     r->now = end;
     resolve_stand_ins(r);
     LLVMPositionBuilderAtEnd(r->builder, r->prologue);
     LLVMBuildBr(r->builder, r->first_block);
-    r->function = NULL;
+    r->function = nullptr;
 }
 
 LLVMValueRef spirv_read_call(struct spirv_reader *r)

@@ -167,7 +167,7 @@ static LLVMValueRef read_vote(struct spirv_reader *r)
 static LLVMValueRef read_elect(struct spirv_reader *r)
 {
     take_sub_group(r);
-    return spirv_is_nonzero(r, spirv_built_in(r, r->i32, "sub_group_elect", NULL, 0));
+    return spirv_is_nonzero(r, spirv_built_in(r, r->i32, "sub_group_elect", nullptr, 0));
 }
 
 static LLVMValueRef read_all_equal(struct spirv_reader *r)

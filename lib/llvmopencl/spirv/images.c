@@ -53,7 +53,7 @@ static void take_level(struct spirv_reader *r)
         spirv_fail(r, "mipmap levels are not supported");
 }
 
-/* Returns the suffix of the function for texels of this type, or NULL if the image's format decides their sign. */
+/* Returns the suffix of the function for texels of this type, or null if the image's format decides their sign. */
 static const char *take_image_operands(struct spirv_reader *r, LLVMTypeRef texel)
 {
     const uint32_t known = SpvImageOperandsLodMask | SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask |
@@ -68,7 +68,7 @@ static const char *take_image_operands(struct spirv_reader *r, LLVMTypeRef texel
         spirv_fail(r, "the texel has the wrong type");
     if (!spirv_is_integer(texel))
         return bits == 16 ? "h" : "f";
-    return mask & SpvImageOperandsZeroExtendMask ? "ui" : mask & SpvImageOperandsSignExtendMask ? "i" : NULL;
+    return mask & SpvImageOperandsZeroExtendMask ? "ui" : mask & SpvImageOperandsSignExtendMask ? "i" : nullptr;
 }
 
 static LLVMValueRef read_texel(struct spirv_reader *r)

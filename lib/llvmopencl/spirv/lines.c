@@ -34,7 +34,7 @@ static LLVMMetadataRef subprogram_of(struct spirv_reader *r, LLVMValueRef functi
     if (!LLVMGetSubprogram(function)) {
         size_t length = name ? strlen(name) : 0;
         name = name ? name : LLVMGetValueName2(function, &length);
-        LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(r->debug_builder, file, NULL, 0, LLVMDIFlagZero);
+        LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(r->debug_builder, file, nullptr, 0, LLVMDIFlagZero);
         LLVMSetSubprogram(function, LLVMDIBuilderCreateFunction(r->debug_builder, file, name, length, "", 0, file, line,
                                                                 type, true, true, line, LLVMDIFlagZero, true));
     }
@@ -55,13 +55,13 @@ static void move_to(struct spirv_reader *r, struct spirv_entry *source, unsigned
     LLVMMetadataRef scope = subprogram_of(r, r->function->function, r->function->name, file, line);
     if (LLVMDIScopeGetFile(scope) != file)
         scope = LLVMDIBuilderCreateLexicalBlockFile(r->debug_builder, scope, file, 0);
-    spirv_set_location(r, LLVMDIBuilderCreateDebugLocation(r->context, line, column, scope, NULL));
+    spirv_set_location(r, LLVMDIBuilderCreateDebugLocation(r->context, line, column, scope, nullptr));
 }
 
 static LLVMValueRef read_string(struct spirv_reader *r)
 {
     r->now.result->file_name = spirv_string(r);
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_line(struct spirv_reader *r)
@@ -69,13 +69,13 @@ static LLVMValueRef read_line(struct spirv_reader *r)
     struct spirv_entry *source = spirv_id(r);
     uint32_t line = spirv_word(r), column = spirv_word(r);
     move_to(r, source, line, column);
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_no_line(struct spirv_reader *r)
 {
-    spirv_set_location(r, NULL);
-    return NULL;
+    spirv_set_location(r, nullptr);
+    return nullptr;
 }
 
 LLVMValueRef spirv_read_debug_instruction(struct spirv_reader *r, uint32_t instruction)
@@ -101,11 +101,11 @@ void spirv_finish_lines(struct spirv_reader *r)
     FOR_EACH_FUNCTION (function, r->module) {
         if (LLVMIsDeclaration(function))
             continue;
-        LLVMMetadataRef scope = subprogram_of(r, function, NULL, r->first_file, 0);
+        LLVMMetadataRef scope = subprogram_of(r, function, nullptr, r->first_file, 0);
         FOR_EACH_INSTRUCTION_IN (instruction, function)
             if (LLVMIsACallInst(instruction) && !LLVMInstructionGetDebugLoc(instruction))
                 LLVMInstructionSetDebugLoc(instruction,
-                                           LLVMDIBuilderCreateDebugLocation(r->context, 0, 0, scope, NULL));
+                                           LLVMDIBuilderCreateDebugLocation(r->context, 0, 0, scope, nullptr));
     }
 }
 

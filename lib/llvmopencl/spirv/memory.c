@@ -50,7 +50,7 @@ static LLVMValueRef read_copy(struct spirv_reader *r)
 {
     struct spirv_value target = spirv_operand(r, SPIRV_POINTER), source = spirv_operand(r, SPIRV_POINTER);
     const struct spirv_type *type =
-        r->now.opcode == SpvOpCopyMemory ? spirv_pointee(r, target.type, SPIRV_SIZED) : NULL;
+        r->now.opcode == SpvOpCopyMemory ? spirv_pointee(r, target.type, SPIRV_SIZED) : nullptr;
     LLVMValueRef size = type ? LLVMConstInt(r->i64, type->size, false) : spirv_integer_operand(r, r->i64);
     unsigned natural_alignment = type ? LLVMABIAlignmentOfType(r->layout, type->llvm) : 1;
     struct access to = take_access(r, natural_alignment);
@@ -58,7 +58,7 @@ static LLVMValueRef read_copy(struct spirv_reader *r)
     LLVMValueRef copy = LLVMBuildMemCpy(r->builder, target.origin, to.alignment, source.origin, from.alignment, size);
     bool is_volatile = to.is_volatile || from.is_volatile || target.is_volatile || source.is_volatile;
     LLVMSetOperand(copy, 3, LLVMConstInt(r->i1, is_volatile, false));
-    return NULL;
+    return nullptr;
 }
 
 enum { CHAIN_IN_BOUNDS = 1, CHAIN_HAS_ELEMENT = 2 };
@@ -92,7 +92,7 @@ static LLVMValueRef read_access_chain(struct spirv_reader *r)
     spirv_define_pointer(r,
                          LLVMBuildGEPWithNoWrapFlags(r->builder, pointee->llvm, base.origin, indices, count, "", flags),
                          base.is_volatile);
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_pointer_comparison(struct spirv_reader *r)

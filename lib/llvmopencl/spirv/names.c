@@ -15,5 +15,5 @@ const char *spirv_name(const char *family, uint32_t value)
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (names[i].value == value && strcmp(names[i].family, family) == 0)
             return names[i].name;
-    return NULL;
+    return nullptr;
 }

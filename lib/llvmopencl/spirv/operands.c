@@ -58,7 +58,7 @@ const char *spirv_string(struct spirv_reader *r)
 LLVMValueRef spirv_skip(struct spirv_reader *r)
 {
     r->now.at = r->now.end;
-    return NULL;
+    return nullptr;
 }
 
 struct spirv_entry *spirv_id(struct spirv_reader *r)
@@ -188,7 +188,7 @@ void spirv_define(struct spirv_reader *r, LLVMValueRef value)
         spirv_fail(r, "the result has the wrong type");
     struct spirv_entry *entry = r->now.result;
     entry->value = (struct spirv_value){value, r->now.type, value, entry->decorations.marks & SPIRV_MARK_VOLATILE};
-    entry->computed_in = entry->owner || LLVMIsConstant(value) ? NULL : LLVMGetBasicBlockParent(r->prologue);
+    entry->computed_in = entry->owner || LLVMIsConstant(value) ? nullptr : LLVMGetBasicBlockParent(r->prologue);
 }
 
 void spirv_define_pointer(struct spirv_reader *r, LLVMValueRef origin, bool is_volatile)

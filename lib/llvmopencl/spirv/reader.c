@@ -6,7 +6,6 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
-#include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,7 +39,7 @@ void spirv_fail(struct spirv_reader *r, const char *format, ...)
             snprintf(place, sizeof place, "opcode %u at word %td: ", r->now.opcode, r->now.start - r->words);
     }
     if (asprintf(&r->error, "SPIR-V: %s%s", place, reason) < 0)
-        r->error = NULL;
+        r->error = nullptr;
     longjmp(r->failure, 1);
 }
 
@@ -66,7 +65,7 @@ const char *spirv_format(struct spirv_reader *r, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
     va_end(arguments);
     char *text = spirv_allocate(r, size, 1);
     va_start(arguments, format);
@@ -105,7 +104,7 @@ static void place_cursor(struct spirv_reader *r, const uint32_t *words)
 
 void spirv_select_rule(struct spirv_reader *r, uint32_t opcode)
 {
-    r->now.rule = opcode < OPCODE_COUNT ? r->rules[opcode] : NULL;
+    r->now.rule = opcode < OPCODE_COUNT ? r->rules[opcode] : nullptr;
     if (!r->now.rule)
         spirv_fail(r, "this instruction is not supported");
     r->now.opcode = opcode;
@@ -177,14 +176,14 @@ static struct spirv_entry *add_entry(struct spirv_reader *r, struct spirv_entry 
 
 static void find_ids(struct spirv_reader *r)
 {
-    struct spirv_entry *function = NULL;
+    struct spirv_entry *function = nullptr;
     for (const uint32_t *words = r->words + WEFT_SPIRV_HEADER_WORDS; words < r->words_end; words = r->now.end) {
         place_cursor(r, words);
         bool has_result, has_type;
         describe_result(r->now.opcode, &has_result, &has_type);
         if (has_type)
             spirv_word(r);
-        struct spirv_entry *entry = has_result ? add_entry(r, function) : NULL;
+        struct spirv_entry *entry = has_result ? add_entry(r, function) : nullptr;
         if (r->now.opcode == SpvOpFunction && function)
             spirv_fail(r, "the function before it has no OpFunctionEnd");
         if (r->now.opcode == SpvOpFunction || r->now.opcode == SpvOpFunctionEnd)
@@ -203,7 +202,7 @@ static void pass_over_body(struct spirv_reader *r)
 
 static void read_declarations(struct spirv_reader *r)
 {
-    LLVMValueRef scratch = LLVMAddFunction(r->module, "", LLVMFunctionType(r->void_type, NULL, 0, false));
+    LLVMValueRef scratch = LLVMAddFunction(r->module, "", LLVMFunctionType(r->void_type, nullptr, 0, false));
     r->prologue = LLVMAppendBasicBlockInContext(r->context, scratch, "");
     LLVMPositionBuilderAtEnd(r->builder, r->prologue);
 
@@ -219,7 +218,7 @@ static void read_declarations(struct spirv_reader *r)
             spirv_fail(r, "it stands outside a function");
         spirv_apply(r);
     }
-    r->now.start = NULL;
+    r->now.start = nullptr;
     if (!r->has_memory_model)
         spirv_fail(r, "the module has no OpMemoryModel");
 }
@@ -248,11 +247,11 @@ static void remove_unused(struct spirv_reader *r, LLVMValueRef scratch)
 /* Leaves to LLVM the rules that span instructions, such as that a definition dominates its uses. */
 static void verify(struct spirv_reader *r)
 {
-    char *message = NULL, copy[600];
+    char *message = nullptr, copy[600];
     bool is_broken = LLVMVerifyModule(r->module, LLVMReturnStatusAction, &message);
     snprintf(copy, sizeof copy, "%s", message);
     LLVMDisposeMessage(message);
-    r->now.start = NULL;
+    r->now.start = nullptr;
     if (is_broken)
         spirv_fail(r, "the module is not well formed: %s", copy);
 }
@@ -311,5 +310,5 @@ LLVMModuleRef weft_spirv_read(LLVMContextRef context, const void *binary, size_t
     if (is_read)
         return r.module;
     LLVMDisposeModule(r.module);
-    return NULL;
+    return nullptr;
 }

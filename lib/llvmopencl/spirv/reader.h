@@ -11,7 +11,6 @@
 
 #include <llvm-c/Target.h>
 #include <setjmp.h>
-#include <stdbool.h>
 
 /* Bits, so that a rule can name the kinds it accepts. */
 enum spirv_kind {
@@ -84,7 +83,7 @@ enum spirv_mark {
     SPIRV_MARK_NO_WRITE = 1 << 11,
 };
 
-/* Each pointer is to the decoration's checked operands in the module, or NULL. */
+/* Each pointer is to the decoration's checked operands in the module, or null. */
 struct spirv_decorations {
     unsigned marks;
     const uint32_t *alignment, *built_in, *spec_id, *rounding, *fast_math, *linkage;
@@ -176,7 +175,7 @@ enum spirv_place { SPIRV_IN_BLOCK, SPIRV_IN_MODULE, SPIRV_ANYWHERE };
 
 struct spirv_rule {
     SpvOp opcode;
-    /* Returns the result, or NULL if there is none or the function has defined it. */
+    /* Returns the result, or null if there is none or the function has defined it. */
     LLVMValueRef (*read)(struct spirv_reader *r);
     enum spirv_place place;
     int variant; /* These three are for `read` to interpret. */
@@ -193,11 +192,11 @@ extern const struct spirv_rule spirv_annotation_rules[], spirv_type_rules[], spi
     spirv_group_rules[], spirv_image_rules[], spirv_pipe_rules[], spirv_enqueue_rules[], spirv_line_rules[];
 
 /* reader.c */
-__attribute__((noreturn, format(printf, 2, 3))) void spirv_fail(struct spirv_reader *r, const char *format, ...);
+[[noreturn, gnu::format(printf, 2, 3)]] void spirv_fail(struct spirv_reader *r, const char *format, ...);
 /* `family` is an enumeration's name, such as "Capability". */
-__attribute__((noreturn)) void spirv_unsupported(struct spirv_reader *r, const char *family, uint32_t value);
+[[noreturn]] void spirv_unsupported(struct spirv_reader *r, const char *family, uint32_t value);
 void *spirv_allocate(struct spirv_reader *r, size_t count, size_t size);
-__attribute__((format(printf, 2, 3))) const char *spirv_format(struct spirv_reader *r, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] const char *spirv_format(struct spirv_reader *r, const char *format, ...);
 /* Makes the instruction at `words` the current one, and takes its result type and id. */
 void spirv_open(struct spirv_reader *r, const uint32_t *words);
 void spirv_select_rule(struct spirv_reader *r, uint32_t opcode);

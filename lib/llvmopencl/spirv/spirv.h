@@ -11,7 +11,7 @@ struct weft_spirv_constant {
     uint64_t value;
 };
 
-/* `binary` need not be aligned. Returns a verified module, or NULL and in *error a line for the build log, which the
+/* `binary` need not be aligned. Returns a verified module, or null and in *error a line for the build log, which the
  * caller frees. Of two constants with one id, the later counts. */
 LLVMModuleRef weft_spirv_read(LLVMContextRef context, const void *binary, size_t size,
                               const struct weft_spirv_constant *constants, size_t constant_count, char **error);

@@ -67,7 +67,7 @@ static LLVMValueRef declare(struct spirv_reader *r, struct spirv_type *type, LLV
     if (type->kind & SPIRV_SIZED)
         type->size = LLVMABISizeOfType(r->layout, llvm);
     r->now.result->type = type;
-    return NULL;
+    return nullptr;
 }
 
 static LLVMValueRef read_void(struct spirv_reader *r)
@@ -166,7 +166,7 @@ static LLVMValueRef read_forward_pointer(struct spirv_reader *r)
     if ((*r->now.result->words & SpvOpCodeMask) != SpvOpTypePointer)
         spirv_fail(r, "%%%u is not a pointer type", r->now.result->id);
     LLVMTypeRef llvm = LLVMPointerTypeInContext(r->context, spirv_address_space(r, spirv_word(r)));
-    return r->now.result->type ? NULL : declare(r, new_type(r), llvm);
+    return r->now.result->type ? nullptr : declare(r, new_type(r), llvm);
 }
 
 static LLVMValueRef read_pointer(struct spirv_reader *r)
@@ -179,7 +179,7 @@ static LLVMValueRef read_pointer(struct spirv_reader *r)
     if (type->llvm != llvm)
         spirv_fail(r, "its storage class is not that of its OpTypeForwardPointer");
     type->element = pointee;
-    return NULL;
+    return nullptr;
 }
 
 static SpvAccessQualifier read_access(struct spirv_reader *r)

@@ -40,7 +40,7 @@ static LLVMValueRef query(struct spirv_reader *r, enum built_in_shape shape, con
 {
     if (shape != SIZE_PER_DIMENSION) {
         LLVMTypeRef type = shape == ONE_SIZE ? r->i64 : shape == ONE_UINT ? r->i32 : LLVMVectorType(r->i32, 4);
-        return spirv_built_in(r, type, function, NULL, 0);
+        return spirv_built_in(r, type, function, nullptr, 0);
     }
     LLVMValueRef sizes[3];
     for (unsigned i = 0; i < 3; i++)
@@ -125,7 +125,7 @@ const char *weft_spirv_host_name(LLVMValueRef variable)
     unsigned kind = LLVMGetMDKindIDInContext(context, HOST_NAME, strlen(HOST_NAME)), name_length = 0;
     size_t count;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(variable, &count);
-    const char *name = NULL;
+    const char *name = nullptr;
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
         if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
@@ -142,7 +142,7 @@ static LLVMValueRef read_variable(struct spirv_reader *r)
     if (space != LLVMGetPointerAddressSpace(spirv_result_type(r, SPIRV_POINTER)))
         spirv_fail(r, "its storage class is not that of its type");
     const struct spirv_type *type = spirv_pointee(r, r->now.type, SPIRV_SIZED);
-    LLVMValueRef initializer = spirv_more(r) ? spirv_operand_of_type(r, type->llvm) : NULL;
+    LLVMValueRef initializer = spirv_more(r) ? spirv_operand_of_type(r, type->llvm) : nullptr;
 
     LLVMValueRef variable;
     if (entry->decorations.built_in)
@@ -152,7 +152,7 @@ static LLVMValueRef read_variable(struct spirv_reader *r)
     else
         variable = program_variable(r, type, space, initializer);
     spirv_define_pointer(r, variable, false);
-    return NULL;
+    return nullptr;
 }
 
 const struct spirv_rule spirv_variable_rules[] = {

@@ -40,7 +40,7 @@ struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access
     unsigned row = copy / w->tile.parts;
     LLVMValueRef pointer = accessed_pointer(access), uniform_bytes = constant(ir.i64, 0);
     bool is_small = is_assumed(WEFT_ASSUME_SMALL_BUFFERS) || space_of(pointer) == WEFT_SPACE_LOCAL;
-    struct weft_list varying = {0};
+    struct weft_list varying = {};
     int64_t offset = 0, scales = 8;
     for (; is_varying_step(w, pointer); pointer = operand(pointer, 0)) {
         struct weft_term *terms;
@@ -65,7 +65,7 @@ struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access
 
     /* Each step within a small buffer is below 2^31 bytes. */
     bool is_narrow = is_small && varying.count <= addresses.scale && !root.stride;
-    const struct weft_term *only = varying.count == 1 ? varying.items[0] : NULL;
+    const struct weft_term *only = varying.count == 1 ? varying.items[0] : nullptr;
     if (only && only->scale == addresses.scale && (!root.stride || is_marked_private(access)))
         is_narrow |= extends_signed_int(only->index);
     LLVMValueRef rest, addend;
@@ -120,7 +120,7 @@ bool is_exchange(const struct weft_shapes *shapes, LLVMValueRef access)
 
 struct weft_addresses read_exchange(struct weft_widener *w, LLVMValueRef access, unsigned copy, LLVMValueRef *gap)
 {
-    struct exchange exchange = {0};
+    struct exchange exchange = {};
     find_exchange(w->shapes, access, &exchange);
     unsigned row = copy / w->tile.parts, lanes = w->tile.lanes;
     int64_t size = (int64_t)size_of(accessed_type(access));
@@ -137,7 +137,7 @@ struct weft_addresses read_exchange(struct weft_widener *w, LLVMValueRef access,
 bool may_rise_evenly(const struct weft_shapes *shapes, LLVMValueRef pointer)
 {
     enum { MAX_VALUES = 48 };
-    struct weft_list values = {0};
+    struct weft_list values = {};
     bool meets_stride = false;
     weft_list_add(&values, pointer);
     FOR_EACH (LLVMValueRef, value, values) {
@@ -165,7 +165,7 @@ LLVMValueRef build_evenness_test(struct weft_widener *w, struct weft_addresses *
         build_compare(LLVMIntSLT, first, build_binary(LLVMAdd, first, constant_like(first, step * w->tile.lanes)));
     LLVMValueRef bytes = build_binary(LLVMMul, build_resize(first, ir.i64, true), constant(ir.i64, addresses->scale));
     addresses->base = build_offset(addresses->base, bytes);
-    addresses->index = NULL;
+    addresses->index = nullptr;
     return build_binary(LLVMAnd, build_all(&matches, 1), stays);
 }
 
@@ -187,7 +187,7 @@ LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses 
 
 LLVMValueRef *build_lane_addresses(struct weft_widener *w, struct weft_addresses addresses, LLVMValueRef mask)
 {
-    LLVMValueRef *lanes = TEMPORARY(LLVMValueRef, w->tile.lanes), vector = NULL;
+    LLVMValueRef *lanes = TEMPORARY(LLVMValueRef, w->tile.lanes), vector = nullptr;
     if (mask || kind_of(addresses.base) == LLVMVectorTypeKind) {
         vector = build_address_vector(w, addresses);
         LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(vector));

@@ -4,7 +4,7 @@
 #include "llvmopencl/workgroup/widener.h"
 
 /* Lane n's is base + n * stride + index[n] * scale, where `base` is a pointer, or a vector of them, and `index` is a
- * vector of signed integers or NULL. */
+ * vector of signed integers or null. */
 struct weft_addresses {
     LLVMValueRef base, index;
     int64_t stride, scale;

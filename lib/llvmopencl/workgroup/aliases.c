@@ -86,15 +86,15 @@ static bool is_unseen_pointer(LLVMValueRef value)
     return opcode != LLVMAlloca && opcode != LLVMPHI && opcode != LLVMSelect && !is_cast_or_step(value);
 }
 
-/* The one object that a pointer may point into, or NULL. */
+/* The one object that a pointer may point into, or null. */
 static LLVMValueRef find_object(LLVMValueRef pointer)
 {
-    struct weft_list sources = {0};
-    LLVMValueRef object = NULL;
+    struct weft_list sources = {};
+    LLVMValueRef object = nullptr;
     weft_list_add(&sources, pointer);
     FOR_EACH (LLVMValueRef, source, sources) {
         if (sources.count > MAX_STEPS)
-            return NULL;
+            return nullptr;
         LLVMOpcode opcode = opcode_of(source);
         if (is_cast_or_step(source) && !is_local_argument(source))
             weft_list_include(&sources, operand(source, 0));
@@ -102,7 +102,7 @@ static LLVMValueRef find_object(LLVMValueRef pointer)
             for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(source); i++)
                 weft_list_include(&sources, operand(source, i));
         else if (object)
-            return NULL;
+            return nullptr;
         else
             object = source;
     }
@@ -135,7 +135,7 @@ static unsigned find_scope(LLVMValueRef pointer, struct weft_list *objects)
 
 bool mark_aliases(void)
 {
-    struct weft_list objects = {0}, accesses[MAX_SCOPES + 1] = {0};
+    struct weft_list objects = {}, accesses[MAX_SCOPES + 1] = {};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (is_plain_access(instruction) || opcode_of(instruction) == LLVMAtomicRMW)
             weft_list_add(&accesses[find_scope(accessed_pointer(instruction), &objects)], instruction);
@@ -171,7 +171,7 @@ bool may_alias(LLVMValueRef access, LLVMValueRef other)
 
 void mark_repeatable_stores(LLVMValueRef region)
 {
-    struct weft_list scopes = {0}, loads = {0}; /* One load from each scope. */
+    struct weft_list scopes = {}, loads = {}; /* One load from each scope. */
     FOR_EACH_INSTRUCTION_IN (load, region)
         if (opcode_of(load) == LLVMLoad && !is_pure(load) &&
             weft_list_include(&scopes, get_metadata(load, "alias.scope")))
@@ -181,7 +181,7 @@ void mark_repeatable_stores(LLVMValueRef region)
         FOR_EACH (LLVMValueRef, load, loads)
             is_repeatable = is_repeatable && !may_alias(store, load);
         if (is_repeatable)
-            set_metadata(store, "weft.repeatable", NULL);
+            set_metadata(store, "weft.repeatable", nullptr);
     }
 }
 

@@ -36,7 +36,7 @@ static LLVMValueRef build_argument(LLVMValueRef kernel, unsigned index)
     LLVMValueRef value = build_invariant_load(type, block, argument->offset);
     /* The inliner carries this along, and mark-aliases finds it. */
     if (has_attribute(kernel, index + 1, "noalias"))
-        set_metadata(value, "weft.restrict", NULL);
+        set_metadata(value, "weft.restrict", nullptr);
     return value;
 }
 
@@ -46,7 +46,7 @@ bool unpack_arguments(void)
     if (!info)
         return weft_unit_error(ir.unit, "there is no kernel");
     LLVMValueRef kernel = LLVMGetNamedFunction(ir.unit->module, info->name);
-    LLVMValueRef function = add_kernel_function(KERNEL_FUNCTION, PARAMETER_COUNT, NULL, 0);
+    LLVMValueRef function = add_kernel_function(KERNEL_FUNCTION, PARAMETER_COUNT, nullptr, 0);
     LLVMSetLinkage(function, LLVMExternalLinkage);
     reserve_scratch(SCRATCH_MARGIN);
     build_at_start(function);

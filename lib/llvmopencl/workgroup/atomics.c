@@ -5,7 +5,7 @@ void widen_scattered_atomic(struct weft_widener *w, LLVMValueRef instruction)
 {
     struct weft_wide *wide = define_wide(w, instruction);
     FOR_EACH_VECTOR (copy, w, true) {
-        LLVMValueRef *addresses = build_lane_addresses(w, read_addresses(w, instruction, copy), NULL);
+        LLVMValueRef *addresses = build_lane_addresses(w, read_addresses(w, instruction, copy), nullptr);
         wide->vectors[copy] = LLVMGetPoison(wide_type(w, LLVMTypeOf(instruction)));
         for (unsigned lane = 0; lane < w->tile.lanes; lane++) {
             LLVMValueRef old = build_for_lane(w, instruction, copy, lane);

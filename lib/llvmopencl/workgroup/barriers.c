@@ -28,7 +28,7 @@ static void separate_induction(const struct weft_shapes *shapes, LLVMValueRef ph
         (opcode != LLVMAdd && LLVMTypeOf(step) != ir.i64))
         return;
     build_before(phi);
-    LLVMValueRef distance = build_phi(constant_like(step, 0), loop->header->anchor->ref, NULL, NULL);
+    LLVMValueRef distance = build_phi(constant_like(step, 0), loop->header->anchor->ref, nullptr, nullptr);
     build_before(next);
     LLVMValueRef further = build_binary(LLVMAdd, distance, step);
     LLVMAddIncoming(distance, &further, &loop->latch->ref, 1);
@@ -45,7 +45,7 @@ static bool separate_inductions(LLVMValueRef function)
 {
     struct weft_flow *flow = read_flow(function);
     struct weft_shapes *shapes = find_group_shapes(function, flow);
-    struct weft_list loops = {0};
+    struct weft_list loops = {};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
         if (is_barrier(instruction))
             for (struct weft_loop *loop = block_of(flow, instruction)->loop; loop; loop = loop->parent)
@@ -73,7 +73,7 @@ static LLVMValueRef variable_of(struct weft_home *home)
 
 static void call_region(struct group *group, const struct weft_region *region, const struct weft_outline *outline)
 {
-    struct weft_list arguments = {0};
+    struct weft_list arguments = {};
     for (unsigned i = 0; i < PARAMETER_COUNT; i++)
         weft_list_add(&arguments, parameter(i));
     FOR_EACH (struct weft_home *, home, outline->inputs)
@@ -174,7 +174,7 @@ bool split_barriers(void)
         if (start_of(region))
             outlines[region->number] = outline_region(regions, region);
     if (regions->tracks_items)
-        weft_unit_remark(ir.unit, NULL,
+        weft_unit_remark(ir.unit, nullptr,
                          "not every work-item is sure to reach the same barriers, so each is tracked: "
                          "keep returns and loop bounds that depend on ids away from barriers");
     weft_llvm_delete_body(kernel);

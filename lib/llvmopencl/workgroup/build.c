@@ -73,7 +73,7 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction)
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg: return operand(instruction, 0);
     case LLVMStore: return operand(instruction, 1);
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -137,8 +137,8 @@ LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
 
 struct weft_list users_of(LLVMValueRef value)
 {
-    struct weft_list users = {0};
-    struct weft_map seen = {0};
+    struct weft_list users = {};
+    struct weft_map seen = {};
     FOR_EACH_USE (use, value)
         if (weft_map_mark(&seen, LLVMGetUser(use)))
             weft_list_add(&users, LLVMGetUser(use));
@@ -205,7 +205,7 @@ void set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node)
 {
     LLVMContextRef context = ir.unit->context;
     LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(context, kind, strlen(kind)),
-                    node ? node : LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+                    node ? node : LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, nullptr, 0)));
 }
 
 static LLVMValueRef without_overflow(LLVMValueRef result)
@@ -244,7 +244,7 @@ LLVMValueRef build_constant_offset(LLVMValueRef pointer, int64_t bytes)
 LLVMValueRef build_invariant_load(LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
 {
     LLVMValueRef load = build_load(type, build_constant_offset(base, (int64_t)offset));
-    set_metadata(load, "invariant.load", NULL);
+    set_metadata(load, "invariant.load", nullptr);
     return load;
 }
 
@@ -338,7 +338,7 @@ void build_at_start(LLVMValueRef function)
     if (!entry)
         entry = LLVMAppendBasicBlockInContext(ir.unit->context, function, "entry");
     LLVMPositionBuilder(ir.builder, entry, LLVMGetFirstInstruction(entry));
-    LLVMSetCurrentDebugLocation2(ir.builder, NULL);
+    LLVMSetCurrentDebugLocation2(ir.builder, nullptr);
 }
 
 /* The head moves and the tail stays, so that no phi has to learn of a new predecessor. */
@@ -352,7 +352,7 @@ LLVMBasicBlockRef split_before(LLVMValueRef instruction)
             if (LLVMGetSuccessor(branch, i) == tail)
                 LLVMSetSuccessor(branch, i, head);
     build_at_end(head);
-    LLVMSetCurrentDebugLocation2(ir.builder, NULL);
+    LLVMSetCurrentDebugLocation2(ir.builder, nullptr);
     for (LLVMValueRef first; (first = LLVMGetFirstInstruction(tail)) != instruction;) {
         LLVMInstructionRemoveFromParent(first);
         LLVMInsertIntoBuilderWithName(ir.builder, first, name_of(first));
@@ -372,7 +372,7 @@ struct weft_counted_loop begin_loop(LLVMValueRef first, LLVMValueRef end, LLVMVa
     LLVMBasicBlockRef before = current_block(), body = new_block("loop");
     LLVMBuildBr(ir.builder, body);
     build_at_end(body);
-    return (struct weft_counted_loop){build_phi(first, before, NULL, NULL), end, step};
+    return (struct weft_counted_loop){build_phi(first, before, nullptr, nullptr), end, step};
 }
 
 void end_loop(struct weft_counted_loop loop)

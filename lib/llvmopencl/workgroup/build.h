@@ -71,7 +71,7 @@ bool starts_with(const char *text, const char *prefix);
 /* The name of the function that `value` calls, or "". */
 const char *callee_name(LLVMValueRef value);
 bool is_conditional_branch(LLVMValueRef instruction);
-/* For loads, stores and atomics; NULL for the rest. */
+/* For loads, stores and atomics; null for the rest. */
 LLVMValueRef accessed_pointer(LLVMValueRef instruction);
 LLVMTypeRef accessed_type(LLVMValueRef instruction);
 unsigned space_of(LLVMValueRef pointer);
@@ -96,7 +96,7 @@ bool has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *
 void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
 void remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 LLVMValueRef get_metadata(LLVMValueRef instruction, const char *kind);
-/* `node` NULL: an empty node. */
+/* `node` null: an empty node. */
 void set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node);
 
 /* ---- Building ---- */
@@ -153,7 +153,7 @@ LLVMValueRef build_invariant_load(LLVMTypeRef type, LLVMValueRef base, uint64_t 
 LLVMValueRef build_call(LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef build_intrinsic(const char *name, LLVMTypeRef *overloads, unsigned overload_count, LLVMValueRef *arguments,
                              unsigned count);
-/* For intrinsics overloaded on the one type of their arguments. `b` may be NULL. */
+/* For intrinsics overloaded on the one type of their arguments. `b` may be null. */
 LLVMValueRef build_simple_intrinsic(const char *name, LLVMValueRef a, LLVMValueRef b);
 /* A stack slot in the function being built, for mem2reg to remove. */
 LLVMValueRef build_variable(LLVMTypeRef type);

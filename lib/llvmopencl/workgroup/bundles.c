@@ -33,7 +33,7 @@ struct weft_bundle *read_inputs(const struct weft_map *bundles, const struct wef
     struct weft_bundle *input = weft_map_get(bundles, inputs[0]);
     return input && input->count == bundle->count && !memcmp(input->members, inputs, bundle->count * sizeof *inputs)
                ? input
-               : NULL;
+               : nullptr;
 }
 
 static bool works_by_element(LLVMValueRef value)
@@ -82,16 +82,16 @@ static struct weft_bundle *try_bundle(struct finder *finder, const LLVMValueRef 
     const struct weft_run *run = weft_map_get(finder->runs, values[0]);
     if (run ? run->count != count || memcmp(run->members, values, count * sizeof *values) != 0
             : !works_by_element(values[0]))
-        return NULL;
+        return nullptr;
     LLVMValueRef last = values[0];
     for (unsigned i = 0; i < count; i++) {
         struct weft_shape shape = shape_of(finder->shapes, values[i]);
         if (!shape.is_varying || shape.by_row != shape_of(finder->shapes, values[0]).by_row ||
             weft_map_get(&finder->bundles, values[i]) || !is_same_operation(values[0], values[i]))
-            return NULL;
+            return nullptr;
         for (unsigned j = 0; j < i; j++)
             if (values[j] == values[i])
-                return NULL;
+                return nullptr;
         last = position_of(finder, values[i]) > position_of(finder, last) ? values[i] : last;
     }
     struct weft_bundle *bundle = TEMPORARY(struct weft_bundle, 1);
@@ -178,10 +178,10 @@ static void find_escapes(const struct finder *finder, struct weft_bundle *bundle
 struct weft_map find_bundles(const struct weft_shapes *shapes, const struct weft_map *runs)
 {
     struct finder finder = {.shapes = shapes, .runs = runs};
-    struct weft_map kept = {0};
+    struct weft_map kept = {};
     if (effort() != WEFT_EFFORT_FULL || !runs->count || shapes->tile.lanes == 1)
         return kept;
-    struct weft_list seeds = {0};
+    struct weft_list seeds = {};
     uintptr_t position = 0;
     for (unsigned i = 0; i < shapes->flow->count; i++)
         FOR_EACH_INSTRUCTION (instruction, shapes->flow->blocks[i]->ref) {

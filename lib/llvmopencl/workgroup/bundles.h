@@ -15,7 +15,7 @@ struct weft_bundle {
 
 /* Maps each member, loads and stores included, to its bundle. */
 struct weft_map find_bundles(const struct weft_shapes *shapes, const struct weft_map *runs);
-/* Lists each member's operand `index`, and returns the bundle that those are, or NULL. A phi's operands count as its
+/* Lists each member's operand `index`, and returns the bundle that those are, or null. A phi's operands count as its
  * first member has them. */
 struct weft_bundle *read_inputs(const struct weft_map *bundles, const struct weft_bundle *bundle, unsigned index,
                                 LLVMValueRef *inputs);

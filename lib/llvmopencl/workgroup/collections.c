@@ -83,7 +83,7 @@ static struct weft_map_entry *find_entry(const struct weft_map *map, const void 
 
 void *weft_map_get(const struct weft_map *map, const void *key)
 {
-    return map->count ? find_entry(map, key)->value : NULL;
+    return map->count ? find_entry(map, key)->value : nullptr;
 }
 
 void weft_map_set(struct weft_map *map, const void *key, void *value)

@@ -1,7 +1,6 @@
 /* Lists and maps for the work-group passes. Their memory lasts until the running pass ends. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 void *weft_temporary(size_t count, size_t size); /* Zeroed. */
@@ -30,7 +29,7 @@ struct weft_map {
     unsigned count, capacity;
 };
 
-void *weft_map_get(const struct weft_map *map, const void *key); /* NULL if absent. */
+void *weft_map_get(const struct weft_map *map, const void *key); /* Null if absent. */
 void weft_map_set(struct weft_map *map, const void *key, void *value);
 /* For maps used as sets. Returns false if the key was there already. */
 bool weft_map_mark(struct weft_map *map, void *key);

@@ -22,7 +22,7 @@ static uint64_t cost_of_instruction(LLVMValueRef instruction)
 /* Takes blocks once all their predecessors are taken, which those in a cycle never are. */
 static bool has_cycle(LLVMValueRef function)
 {
-    struct weft_map edges_left = {0};
+    struct weft_map edges_left = {};
     FOR_EACH_BLOCK (block, function) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
@@ -30,7 +30,7 @@ static bool has_cycle(LLVMValueRef function)
             weft_map_set(&edges_left, next, (void *)((uintptr_t)weft_map_get(&edges_left, next) + 1));
         }
     }
-    struct weft_list taken = {0};
+    struct weft_list taken = {};
     weft_list_add(&taken, LLVMGetEntryBasicBlock(function));
     for (unsigned at = 0; at < taken.count; at++) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(taken.items[at]);

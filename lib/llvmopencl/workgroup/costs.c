@@ -165,7 +165,7 @@ static struct level *level_of(const struct model *model, const struct weft_loop 
 static struct note *note_within(const struct model *model, LLVMValueRef value, const struct weft_block *block)
 {
     bool is_own = LLVMIsAInstruction(value) && block_of(model->shapes->flow, value)->loop == block->loop;
-    return is_own ? weft_map_get(&model->notes, value) : NULL;
+    return is_own ? weft_map_get(&model->notes, value) : nullptr;
 }
 
 static bool is_carried(const struct model *model, LLVMValueRef phi)

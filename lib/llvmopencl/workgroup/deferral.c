@@ -70,7 +70,7 @@ void build_at_end_of(const char *name)
 {
     LLVMValueRef function = LLVMGetNamedFunction(ir.unit->module, name);
     if (!function) {
-        function = add_kernel_function(name, PARAMETER_ID, NULL, 0);
+        function = add_kernel_function(name, PARAMETER_ID, nullptr, 0);
         LLVMSetLinkage(function, LLVMExternalLinkage);
         build_at_start(function);
         LLVMBuildRetVoid(ir.builder);
@@ -78,7 +78,7 @@ void build_at_end_of(const char *name)
     LLVMBasicBlockRef last = LLVMGetLastBasicBlock(function);
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(last));
     build_at_end(last);
-    LLVMSetCurrentDebugLocation2(ir.builder, NULL);
+    LLVMSetCurrentDebugLocation2(ir.builder, nullptr);
 }
 
 static void defer(LLVMValueRef atomic)
@@ -129,7 +129,7 @@ static bool repays_tally(void)
 static void tally_all(struct weft_list atomics)
 {
     while (atomics.count) {
-        struct weft_list others = {0};
+        struct weft_list others = {};
         uint64_t tally = add_tally(atomics.items[0]);
         FOR_EACH (LLVMValueRef, atomic, atomics)
             if (is_alike(atomic, atomics.items[0]))
@@ -143,7 +143,7 @@ static void tally_all(struct weft_list atomics)
 bool defer_atomics(void)
 {
     enum { MAX_CANDIDATES = 32, MAX_DEPTH = 6 };
-    struct weft_list deferred = {0}, scattered = {0};
+    struct weft_list deferred = {}, scattered = {};
     unsigned candidates = 0;
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (effort() == WEFT_EFFORT_FULL && is_deferrable(instruction) && candidates++ < MAX_CANDIDATES &&

@@ -13,7 +13,7 @@ static bool list_inputs(LLVMValueRef value, struct weft_list *inputs, unsigned d
     bool is_argument = opcode_of(value) == LLVMLoad && space_of(operand(value, 0)) == WEFT_SPACE_PRIVATE;
     if (inputs->count + depth > MAX_VALUES || !is_pure(value) || (opcode_of(value) == LLVMLoad && !is_argument) ||
         (opcode_of(value) == LLVMCall && !extremum_predicate(value)) ||
-        (opcode_of(value) == LLVMGetElementPtr && read_terms(value, &(struct weft_term *){NULL}, &(int64_t){0})) ||
+        (opcode_of(value) == LLVMGetElementPtr && read_terms(value, &(struct weft_term *){nullptr}, &(int64_t){})) ||
         (is_division(value) && !(is_constant_int(operand(value, 1), &divisor) && divisor > 0)))
         return false;
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
@@ -26,7 +26,7 @@ static bool list_inputs(LLVMValueRef value, struct weft_list *inputs, unsigned d
 void make_guesses_early(LLVMValueRef region, struct weft_flow *flow)
 {
     const struct weft_shapes *hoped = find_hoped_shapes(region, flow, single_vector());
-    struct weft_list late = {0};
+    struct weft_list late = {};
     for (unsigned i = 0; i < flow->count; i++) {
         bool follows_effect = hoped->turns[i].follows_effect;
         FOR_EACH_INSTRUCTION (instruction, flow->blocks[i]->ref) {
@@ -35,10 +35,10 @@ void make_guesses_early(LLVMValueRef region, struct weft_flow *flow)
             follows_effect |= !LLVMIsATerminatorInst(instruction) && has_side_effect(instruction);
         }
     }
-    struct weft_map moved = {0};
-    LLVMValueRef last = NULL;
+    struct weft_map moved = {};
+    LLVMValueRef last = nullptr;
     FOR_EACH (LLVMValueRef, guess, late) {
-        struct weft_list inputs = {0};
+        struct weft_list inputs = {};
         if (!list_inputs(guess, &inputs, 0))
             continue;
         FOR_EACH (LLVMValueRef, input, inputs) {

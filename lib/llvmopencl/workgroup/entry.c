@@ -72,7 +72,7 @@ static void describe_variant(LLVMValueRef entry)
         range[1],
         range[2],
     };
-    _Static_assert(sizeof fields / sizeof *fields * 8 == sizeof(struct weft_cpu_variant), "a field is missing");
+    static_assert(sizeof fields / sizeof *fields * 8 == sizeof(struct weft_cpu_variant), "a field is missing");
     LLVMValueRef value = LLVMConstStructInContext(ir.unit->context, fields, sizeof fields / sizeof *fields, false);
     LLVMValueRef variant = LLVMAddGlobal(ir.unit->module, LLVMTypeOf(value), WEFT_CPU_VARIANT_SYMBOL);
     LLVMSetInitializer(variant, value);
@@ -85,15 +85,15 @@ bool add_entry(void)
     size_t size = strlen(ir.unit->kernel->name) + sizeof ".box";
     char *name = TEMPORARY(char, size);
     snprintf(name, size, "%s.box", ir.unit->kernel->name);
-    LLVMValueRef entry = add_kernel_function(name, PARAMETER_ID, NULL, 0);
+    LLVMValueRef entry = add_kernel_function(name, PARAMETER_ID, nullptr, 0);
     build_at_start(entry);
     call_if_present(BEFORE_BOX_FUNCTION);
     if (get_fact(FACT_ID_SPACE) == IDS_IN_RANGE)
-        call_kernel(NULL);
+        call_kernel(nullptr);
     else
         run_groups();
     if (get_fact(FACT_STREAMS))
-        build_intrinsic("llvm.x86.sse.sfence", NULL, 0, NULL, 0);
+        build_intrinsic("llvm.x86.sse.sfence", nullptr, 0, nullptr, 0);
     call_if_present(AFTER_BOX_FUNCTION);
     LLVMBuildRetVoid(ir.builder);
     describe_variant(entry);

@@ -32,7 +32,7 @@ static struct weft_block *find_block(struct weft_flow *flow, LLVMBasicBlockRef r
 /* Numbers the blocks in reverse postorder. */
 static void find_blocks(struct weft_flow *flow, LLVMValueRef function)
 {
-    struct weft_list stack = {0}, finished = {0};
+    struct weft_list stack = {}, finished = {};
     find_block(flow, LLVMGetEntryBasicBlock(function), &stack);
     while (stack.count) {
         struct weft_block *block = stack.items[stack.count - 1];
@@ -82,7 +82,7 @@ static struct weft_loop *outermost(struct weft_loop *loop)
 
 static void fill_loop(struct weft_loop *loop)
 {
-    struct weft_list pending = {0};
+    struct weft_list pending = {};
     loop->header->loop = loop;
     weft_list_add(&pending, loop->latch);
     FOR_EACH (struct weft_block *, block, pending) {
@@ -124,7 +124,7 @@ static bool is_within(const struct weft_loop *inner, const struct weft_loop *out
 /* A walk of the anchor tree keeps each loop, and each block's dominion, in one piece. */
 static void order_blocks(struct weft_flow *flow)
 {
-    struct weft_list *children = TEMPORARY(struct weft_list, flow->count), stack = {0};
+    struct weft_list *children = TEMPORARY(struct weft_list, flow->count), stack = {};
     for (unsigned i = 1; i < flow->count; i++) {
         struct weft_block *block = flow->blocks[i];
         while (!is_within(block->loop, block->anchor->loop))

@@ -10,7 +10,7 @@ struct weft_loop {
 };
 
 struct weft_block {
-    LLVMBasicBlockRef ref; /* NULL for the end, which follows every return. */
+    LLVMBasicBlockRef ref; /* Null for the end, which follows every return. */
     unsigned index;
     struct weft_list predecessors, successors;
     struct weft_loop *loop;

@@ -28,7 +28,7 @@ LLVMValueRef build_fold(LLVMAtomicRMWBinOp fold, LLVMValueRef a, LLVMValueRef b)
     case LLVMAtomicRMWBinOpFMax: return build_simple_intrinsic("llvm.maxnum", a, b);
     case LLVMAtomicRMWBinOpFMin: return build_simple_intrinsic("llvm.minnum", a, b);
     case FOLD_MULTIPLY: return build_binary(is_integer(LLVMTypeOf(a)) ? LLVMMul : LLVMFMul, a, b);
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -49,7 +49,7 @@ LLVMValueRef fold_identity(LLVMAtomicRMWBinOp fold, LLVMTypeRef type)
     case LLVMAtomicRMWBinOpFMax:
     case LLVMAtomicRMWBinOpFMin: return LLVMConstReal(type, NAN);
     case FOLD_MULTIPLY: return is_integer(type) ? constant(type, 1) : LLVMConstReal(type, 1);
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -66,7 +66,7 @@ static LLVMValueRef reduce_lanes(const struct weft_widener *w, LLVMAtomicRMWBinO
     for (unsigned distance = 1; distance < cluster && distance < w->tile.lanes; distance *= 2) {
         for (unsigned lane = 0; lane < w->tile.lanes; lane++)
             partners[lane] = (int)(lane ^ distance);
-        vector = build_fold(fold, vector, build_shuffle(vector, NULL, partners, w->tile.lanes));
+        vector = build_fold(fold, vector, build_shuffle(vector, nullptr, partners, w->tile.lanes));
     }
     return vector;
 }

@@ -22,7 +22,7 @@ static bool is_cheap(LLVMValueRef instruction)
 static struct recomputation plan_recomputation(struct weft_regions *regions, LLVMValueRef value, unsigned depth)
 {
     if (!LLVMIsAInstruction(value))
-        return (struct recomputation){0};
+        return (struct recomputation){};
     struct recomputation *plan = weft_map_get(&regions->recomputed, value);
     if (plan)
         return *plan;
@@ -77,7 +77,7 @@ static void note_use(struct weft_regions *regions, LLVMValueRef value, struct we
             note_use(regions, operand(value, i), user);
         return;
     }
-    struct weft_list pending = {0};
+    struct weft_list pending = {};
     weft_list_add(&pending, user);
     FOR_EACH (struct weft_region *, region, pending)
         if (region != region_of(regions, value) && keep_alive(regions, value, region))
@@ -122,7 +122,7 @@ void find_homes(struct weft_regions *regions)
                 for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
                     share_homes(home_of(regions, phi), home_of(regions, LLVMGetIncomingValue(phi, i)));
 
-    struct weft_map placed = {0};
+    struct weft_map placed = {};
     FOR_EACH (struct weft_region *, region, regions->all)
         FOR_EACH (LLVMValueRef, value, region->live) {
             struct weft_home *home = home_of(regions, value);

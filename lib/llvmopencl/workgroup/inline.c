@@ -65,7 +65,7 @@ static uint64_t inlined_size(struct growth *growth, LLVMValueRef function)
     size = TEMPORARY(uint64_t, 1);
     weft_map_set(&growth->sizes, function, size);
     FOR_EACH_INSTRUCTION_IN (instruction, function) {
-        LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+        LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : nullptr;
         bool is_inlined = callee && !is_late(callee) && !is_too_large(growth, callee);
         *size += 1 + (is_inlined && *size < UINT32_MAX ? inlined_size(growth, callee) : 0);
     }
@@ -127,7 +127,7 @@ static void fold_argument_load(LLVMValueRef load, uint64_t offset)
 {
     LLVMTypeRef type = LLVMTypeOf(load);
     uint64_t bits;
-    set_metadata(load, "invariant.load", NULL);
+    set_metadata(load, "invariant.load", nullptr);
     if (!is_scalar_type(type) || size_of(type) > 8 || !find_known_bytes(offset, size_of(type), &bits))
         return;
     LLVMValueRef value = constant(LLVMIntTypeInContext(ir.unit->context, bits_of(load)), (int64_t)bits);
@@ -152,7 +152,7 @@ static void fold_arguments(LLVMValueRef pointer, int64_t offset)
 /* The inliner copies only what constant arguments leave reachable, which for an image read is a small part. */
 static bool inline_late_functions(LLVMValueRef arguments)
 {
-    struct weft_list late = {0};
+    struct weft_list late = {};
     FOR_EACH_FUNCTION (function, ir.unit->module)
         if (is_late(function))
             weft_list_add(&late, function);
@@ -186,7 +186,7 @@ static bool has_large_frame(LLVMValueRef function)
 
 bool inline_everything(void)
 {
-    struct weft_map knows_work_items = {0};
+    struct weft_map knows_work_items = {};
     LLVMValueRef kernel = kernel_function();
     FOR_EACH_FUNCTION (function, ir.unit->module)
         if (is_primitive(function))

@@ -20,7 +20,7 @@ uint64_t get_fact_of(LLVMValueRef function, const char *name)
     LLVMAttributeRef attribute =
         LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
     unsigned length;
-    return attribute ? strtoull(LLVMGetStringAttributeValue(attribute, &length), NULL, 10) : 0;
+    return attribute ? strtoull(LLVMGetStringAttributeValue(attribute, &length), nullptr, 10) : 0;
 }
 
 void set_fact_of(LLVMValueRef function, const char *name, uint64_t value)
@@ -74,8 +74,8 @@ LLVMValueRef add_kernel_function(const char *name, unsigned common, const LLVMTy
     add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
     uint64_t block_size = ir.unit->kernel ? ir.unit->kernel->argument_block_size : 0;
     describe_pointer(function, PARAMETER_ARGUMENTS, block_size, WEFT_MAX_ALIGNMENT);
-    describe_pointer(function, PARAMETER_LAUNCH, sizeof(struct weft_launch), _Alignof(struct weft_launch));
-    describe_pointer(function, PARAMETER_BOX, sizeof(struct weft_box), _Alignof(struct weft_box));
+    describe_pointer(function, PARAMETER_LAUNCH, sizeof(struct weft_launch), alignof(struct weft_launch));
+    describe_pointer(function, PARAMETER_BOX, sizeof(struct weft_box), alignof(struct weft_box));
     describe_pointer(function, PARAMETER_SCRATCH, 0, WEFT_MAX_ALIGNMENT);
     /* Without this, LLVM halves 512-bit vectors on processors that it thinks prefer that. */
     LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");

@@ -121,7 +121,7 @@ LLVMValueRef build_concatenation(const LLVMValueRef *vectors, unsigned count)
     for (unsigned i = 0; i < count * each; i++)
         indices[i] = (int)i;
     if (count < 2 * half)
-        high = build_shuffle(high, NULL, indices, half * each);
+        high = build_shuffle(high, nullptr, indices, half * each);
     return build_shuffle(low, high, indices, count * each);
 }
 
@@ -130,7 +130,7 @@ LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count)
     int *indices = TEMPORARY(int, count);
     for (unsigned i = 0; i < count; i++)
         indices[i] = (int)(first + i);
-    return build_shuffle(vector, NULL, indices, count);
+    return build_shuffle(vector, nullptr, indices, count);
 }
 
 LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector, LLVMValueRef sources)
@@ -138,7 +138,7 @@ LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector
     LLVMTypeRef type = LLVMTypeOf(vector);
     if (ir.unit->cpu.has_masked_memory && w->tile.lanes == 8 && size_of(type) == 32) {
         LLVMValueRef arguments[] = {LLVMBuildBitCast(ir.builder, vector, LLVMTypeOf(sources), ""), sources};
-        return LLVMBuildBitCast(ir.builder, build_intrinsic("llvm.x86.avx2.permd", NULL, 0, arguments, 2), type, "");
+        return LLVMBuildBitCast(ir.builder, build_intrinsic("llvm.x86.avx2.permd", nullptr, 0, arguments, 2), type, "");
     }
     LLVMValueRef result = vector;
     for (unsigned lane = 0; lane < w->tile.lanes; lane++)
@@ -150,7 +150,7 @@ LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector
 LLVMValueRef mask_of(struct weft_widener *w, unsigned copy, bool by_row)
 {
     if (!w->mask)
-        return NULL;
+        return nullptr;
     LLVMValueRef mask = w->mask[copy];
     for (unsigned row = 1; !by_row && row < w->tile.rows; row++)
         mask = build_binary(LLVMOr, mask, w->mask[row * w->tile.parts + copy]);
@@ -194,7 +194,7 @@ static LLVMValueRef element_address(LLVMValueRef array, LLVMValueRef index)
     return LLVMBuildGEP2(ir.builder, LLVMGetElementType(LLVMGetAllocatedType(array)), array, &index, 1, "");
 }
 
-/* Moves a vector to or, if `vector` is NULL, from its place in an array with an element for each work-item. */
+/* Moves a vector to or, if `vector` is null, from its place in an array with an element for each work-item. */
 static LLVMValueRef move_lanes(struct weft_widener *w, LLVMValueRef array, unsigned copy, LLVMValueRef vector)
 {
     LLVMTypeRef type = LLVMGetElementType(LLVMGetAllocatedType(array));
@@ -258,13 +258,13 @@ void repeat_for_lanes(struct weft_widener *w, LLVMValueRef instruction)
         FOR_EACH_VECTOR (copy, w, true)
             move_lanes(w, arrays[i], copy, vector_of(w, input, copy));
     }
-    LLVMValueRef results = LLVMGetFirstUse(instruction) ? build_lane_array(w, instruction) : NULL;
+    LLVMValueRef results = LLVMGetFirstUse(instruction) ? build_lane_array(w, instruction) : nullptr;
     LLVMValueRef active = build_active_bits(w);
     LLVMBasicBlockRef before = current_block(), body = new_block("lane"), after = new_block("");
     LLVMBuildCondBr(ir.builder, LLVMBuildIsNotNull(ir.builder, active, ""), body, after);
 
     build_at_end(body);
-    LLVMValueRef left = build_phi(active, before, NULL, NULL);
+    LLVMValueRef left = build_phi(active, before, nullptr, nullptr);
     LLVMValueRef lane = build_resize(build_simple_intrinsic("llvm.cttz", left, constant(ir.i1, 1)), ir.i64, false);
     for (unsigned i = 0; i < count; i++)
         values[i] = arrays[i] ? build_load(LLVMTypeOf(operand(instruction, i)), element_address(arrays[i], lane))
@@ -281,5 +281,5 @@ void repeat_for_lanes(struct weft_widener *w, LLVMValueRef instruction)
     build_at_end(after);
     struct weft_wide *wide = define_wide(w, instruction);
     FOR_EACH_VECTOR (copy, w, true)
-        wide->vectors[copy] = results ? move_lanes(w, results, copy, NULL) : NULL;
+        wide->vectors[copy] = results ? move_lanes(w, results, copy, nullptr) : nullptr;
 }

@@ -13,7 +13,7 @@ struct pin {
 
 static bool is_below(const struct pin *pin, LLVMValueRef value)
 {
-    const struct weft_block *block = LLVMIsAInstruction(value) ? block_of(pin->flow, value) : NULL;
+    const struct weft_block *block = LLVMIsAInstruction(value) ? block_of(pin->flow, value) : nullptr;
     return block && pin->top->index <= block->index && block->index <= pin->top->last_dominated;
 }
 
@@ -56,7 +56,7 @@ bool pin_lone_items(void)
     struct weft_flow *flow = read_flow(kernel);
     for (unsigned i = 0; i < flow->count && effort() != WEFT_EFFORT_SCALAR; i++) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(flow->blocks[i]->ref);
-        LLVMValueRef test = is_conditional_branch(branch) ? LLVMGetCondition(branch) : NULL;
+        LLVMValueRef test = is_conditional_branch(branch) ? LLVMGetCondition(branch) : nullptr;
         if (!test || opcode_of(test) != LLVMICmp || !LLVMIsAConstantInt(operand(test, 1)))
             continue;
         LLVMValueRef tested = operand(test, 0), known = operand(test, 1);

@@ -10,8 +10,8 @@ static void build_barrier(void)
     LLVMValueRef barrier = LLVMGetNamedFunction(ir.unit->module, BARRIER_FUNCTION);
     if (!barrier)
         barrier = LLVMAddFunction(ir.unit->module, BARRIER_FUNCTION,
-                                  LLVMFunctionType(LLVMVoidTypeInContext(ir.unit->context), NULL, 0, false));
-    build_call(barrier, NULL, 0);
+                                  LLVMFunctionType(LLVMVoidTypeInContext(ir.unit->context), nullptr, 0, false));
+    build_call(barrier, nullptr, 0);
 }
 
 bool cut_long_kernels(void)

@@ -7,16 +7,16 @@ static bool has_one_use(LLVMValueRef value)
     return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
 }
 
-/* The select that makes a multiply-add conditional, or NULL. */
+/* The select that makes a multiply-add conditional, or null. */
 static LLVMValueRef condition_on(LLVMValueRef sum)
 {
     if (!starts_with(callee_name(sum), "llvm.fma.v") || !has_one_use(sum))
-        return NULL;
+        return nullptr;
     LLVMValueRef select = LLVMGetUser(LLVMGetFirstUse(sum));
     return opcode_of(select) == LLVMSelect && kind_of(operand(select, 0)) == LLVMVectorTypeKind &&
                    operand(select, 1 + (operand(select, 1) == sum)) == operand(sum, 2)
                ? select
-               : NULL;
+               : nullptr;
 }
 
 static bool is_shared(LLVMValueRef factor, LLVMValueRef mask)
@@ -50,7 +50,7 @@ bool mask_products(void)
 {
     if (ir.unit->cpu.has_mask_registers || effort() != WEFT_EFFORT_FULL)
         return true;
-    struct weft_list sums[2] = {0}; /* By the factor that is shared. */
+    struct weft_list sums[2] = {}; /* By the factor that is shared. */
     FOR_EACH_FUNCTION (function, ir.unit->module)
         FOR_EACH_INSTRUCTION_IN (sum, function) {
             LLVMValueRef select = condition_on(sum);

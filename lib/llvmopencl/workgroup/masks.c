@@ -23,15 +23,15 @@ static bool combines_masks(LLVMValueRef value)
                               (opcode == LLVMSelect && is_mask(operand(value, 0))));
 }
 
-/* The one flag that all lanes of a mask hold, or NULL. */
+/* The one flag that all lanes of a mask hold, or null. */
 static LLVMValueRef splat_source(LLVMValueRef mask)
 {
     if (opcode_of(mask) != LLVMShuffleVector || opcode_of(operand(mask, 0)) != LLVMInsertElement ||
         !LLVMIsNull(operand(operand(mask, 0), 2)))
-        return NULL;
+        return nullptr;
     for (unsigned lane = 0; lane < LLVMGetNumMaskElements(mask); lane++)
         if (LLVMGetMaskValue(mask, lane))
-            return NULL;
+            return nullptr;
     return operand(operand(mask, 0), 1);
 }
 
@@ -39,7 +39,7 @@ static LLVMValueRef full_mask(struct weft_map *full, LLVMValueRef mask);
 
 static LLVMValueRef combine(struct weft_map *full, LLVMValueRef mask)
 {
-    LLVMValueRef inputs[3] = {0};
+    LLVMValueRef inputs[3] = {};
     for (int i = 0; i < LLVMGetNumOperands(mask); i++)
         inputs[i] = full_mask(full, operand(mask, i));
     build_before(mask);
@@ -79,8 +79,8 @@ static LLVMValueRef full_mask(struct weft_map *full, LLVMValueRef mask)
 
 static void widen_masks_in(LLVMValueRef function)
 {
-    struct weft_map full = {0};
-    struct weft_list phis = {0}, users = {0};
+    struct weft_map full = {};
+    struct weft_list phis = {}, users = {};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
         if (!combines_masks(instruction))
             weft_list_add(&users, instruction);

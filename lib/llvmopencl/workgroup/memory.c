@@ -77,7 +77,7 @@ static void move_dense(struct transfer *t)
         mask = build_shuffle(mask, LLVMConstNull(LLVMTypeOf(mask)), owners, length);
     if (!t->loads) {
         LLVMValueRef data = build_concatenation(t->vectors, t->count);
-        data = step == 1 || t->is_bundle ? data : build_shuffle(data, NULL, sources, length);
+        data = step == 1 || t->is_bundle ? data : build_shuffle(data, nullptr, sources, length);
         if (mask)
             call_masked(t, "llvm.masked.store", type, data, start, mask);
         else if (t->streams && size_of(type) % (ir.unit->cpu.vector_bits / 8) == 0)
@@ -86,12 +86,12 @@ static void move_dense(struct transfer *t)
             finish_access(t, build_store(data, start));
         return;
     }
-    LLVMValueRef data =
-        mask ? call_masked(t, "llvm.masked.load", type, NULL, start, mask) : finish_access(t, build_load(type, start));
+    LLVMValueRef data = mask ? call_masked(t, "llvm.masked.load", type, nullptr, start, mask)
+                             : finish_access(t, build_load(type, start));
     for (unsigned element = 0; element < t->count; element++) {
         for (unsigned lane = 0; lane < lanes; lane++)
             sources[lane] = t->is_bundle ? (int)(element * lanes + lane) : first + (int)lane * step + (int)element;
-        t->vectors[element] = step == 1 ? data : build_shuffle(data, NULL, sources, lanes);
+        t->vectors[element] = step == 1 ? data : build_shuffle(data, nullptr, sources, lanes);
     }
 }
 
@@ -149,7 +149,7 @@ static void move_items(struct transfer *t)
     unsigned lanes = t->w->tile.lanes;
     LLVMValueRef *addresses = build_lane_addresses(t->w, t->addresses, t->mask),
                  *items = TEMPORARY(LLVMValueRef, lanes);
-    LLVMValueRef whole = t->loads ? NULL : build_concatenation(t->vectors, t->count);
+    LLVMValueRef whole = t->loads ? nullptr : build_concatenation(t->vectors, t->count);
     for (unsigned lane = 0; lane < lanes; lane++)
         items[lane] =
             finish_access(t, t->loads ? build_load(LLVMVectorType(t->type, t->count), addresses[lane])
@@ -179,7 +179,7 @@ static void move_scattered(struct transfer *t)
     } else if (prefers_gather(t)) {
         LLVMValueRef mask = t->mask ? t->mask : LLVMConstAllOnes(wide_type(w, ir.i1));
         t->vectors[0] = call_masked(t, t->loads ? "llvm.masked.gather" : "llvm.masked.scatter", type,
-                                    t->loads ? NULL : t->vectors[0], build_address_vector(w, t->addresses), mask);
+                                    t->loads ? nullptr : t->vectors[0], build_address_vector(w, t->addresses), mask);
     } else {
         LLVMValueRef *addresses = build_lane_addresses(w, t->addresses, t->mask);
         for (unsigned lane = 0; lane < w->tile.lanes; lane++)
@@ -262,7 +262,7 @@ static void move_with_test(struct transfer *t)
     LLVMBasicBlockRef all = new_block(""), some = new_block(""), after = new_block("");
     LLVMBuildCondBr(ir.builder, build_whole_test(t), all, some);
     build_at_end(all);
-    whole.mask = NULL;
+    whole.mask = nullptr;
     (is_dense(&whole) ? move_dense : move_scattered)(&whole);
     all = current_block();
     LLVMBuildBr(ir.builder, after);
@@ -326,7 +326,7 @@ static void move_pairs(struct transfer *t)
         for (unsigned lane = 0; lane < lanes; lane++)
             indices[lane] = (int)(2 * lane + element);
         LLVMValueRef both = LLVMBuildBitCast(ir.builder, pairs.vectors[0], LLVMVectorType(t->type, 2 * lanes), "");
-        t->vectors[element] = build_shuffle(both, NULL, indices, lanes);
+        t->vectors[element] = build_shuffle(both, nullptr, indices, lanes);
     }
 }
 
@@ -424,7 +424,7 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
         by_row |= shape_of(w->shapes, run->members[i]).by_row;
     }
     FOR_EACH_VECTOR (copy, w, by_row) {
-        LLVMValueRef gap = NULL;
+        LLVMValueRef gap = nullptr;
         t.addresses = t.count == 1 && is_exchange(w->shapes, access) ? read_exchange(w, access, copy, &gap)
                                                                      : read_addresses(w, access, copy);
         t.addresses.base = build_constant_offset(t.addresses.base, -t.size * run->leader);

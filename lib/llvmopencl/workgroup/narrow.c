@@ -102,7 +102,7 @@ static bool bound(const struct weft_map *values, LLVMValueRef instruction, struc
     }
     LLVMValueRef inputs[2];
     unsigned count = list_ints(instruction, inputs);
-    struct value a = {0}, b = {0};
+    struct value a = {}, b = {};
     if (!count || !read_value(values, inputs[0], &a) || !read_value(values, inputs[count - 1], &b))
         return false;
     *result = bound_result(instruction, a, b);
@@ -153,14 +153,14 @@ static LLVMValueRef build_narrow(LLVMValueRef instruction, LLVMTypeRef type, LLV
     if (opcode != LLVMPHI)
         return build_binary(opcode, inputs[0], inputs[1]);
     bool has_two = LLVMCountIncoming(instruction) > 1;
-    return build_phi(inputs[0], LLVMGetIncomingBlock(instruction, 0), has_two ? inputs[1] : NULL,
+    return build_phi(inputs[0], LLVMGetIncomingBlock(instruction, 0), has_two ? inputs[1] : nullptr,
                      LLVMGetIncomingBlock(instruction, has_two));
 }
 
 static void narrow(const struct weft_map *values, struct value *value)
 {
     LLVMTypeRef type = LLVMInt16TypeInContext(ir.unit->context);
-    LLVMValueRef instruction = value->instruction, inputs[3] = {0};
+    LLVMValueRef instruction = value->instruction, inputs[3] = {};
     build_before(instruction);
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
         const struct value *input = weft_map_get(values, inputs[i] = operand(instruction, i));
@@ -184,8 +184,8 @@ bool narrow_integers(void)
     if (effort() != WEFT_EFFORT_FULL || get_fact(FACT_SUB_GROUP_SIZE))
         return true;
     struct weft_flow *flow = read_flow(kernel_function());
-    struct weft_map values = {0};
-    struct weft_list all = {0}, chosen = {0};
+    struct weft_map values = {};
+    struct weft_list all = {}, chosen = {};
     for (unsigned i = 0; i < flow->count; i++)
         FOR_EACH_INSTRUCTION (instruction, flow->blocks[i]->ref) {
             struct value range;

@@ -53,6 +53,6 @@ bool orient_lanes(void)
     if (effort() == WEFT_EFFORT_FULL)
         try_swap(kernel, 1, 2, 4, 0.85);
     if (dimension_of(0))
-        weft_unit_remark(ir.unit, NULL, "vectors run along dimension %u", dimension_of(0));
+        weft_unit_remark(ir.unit, nullptr, "vectors run along dimension %u", dimension_of(0));
     return true;
 }

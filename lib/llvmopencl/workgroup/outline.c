@@ -69,7 +69,8 @@ static void write_home(struct copier *copier, struct weft_home *home, LLVMValueR
 {
     if (home->is_uniform) {
         unsigned first = PARAMETER_COUNT + copier->outline.inputs.count;
-        set_metadata(build_store(value, parameter_for(&copier->outline.outputs, home, first)), "weft.repeatable", NULL);
+        set_metadata(build_store(value, parameter_for(&copier->outline.outputs, home, first)), "weft.repeatable",
+                     nullptr);
         return;
     }
     if (home->type != LLVMTypeOf(value))
@@ -108,9 +109,9 @@ static void record_next(struct copier *copier, const struct weft_region *target)
     LLVMValueRef next = LLVMGetLastParam(copier->outline.function);
     if (copier->region->splits)
         set_metadata(build_store(constant(ir.i8, 1), build_constant_offset(next, target->number)), "weft.repeatable",
-                     NULL);
+                     nullptr);
     else if (copier->region->targets.count > 1)
-        set_metadata(build_store(number, next), "weft.repeatable", NULL);
+        set_metadata(build_store(number, next), "weft.repeatable", nullptr);
     if (copier->region->splits || copier->region->is_partial || target->is_partial)
         as_item_access(build_store(number, build_item_address(ir.i32, copier->regions->due_offset)));
 }
@@ -187,7 +188,7 @@ static void build_entry(struct copier *copier)
     }
     LLVMValueRef due = as_item_access(build_load(ir.i32, build_item_address(ir.i32, copier->regions->due_offset)));
     LLVMValueRef is_due = build_compare(LLVMIntEQ, due, constant(ir.i32, copier->region->number));
-    set_metadata(LLVMBuildCondBr(ir.builder, is_due, copier->preamble, copier->last), "weft.coherent", NULL);
+    set_metadata(LLVMBuildCondBr(ir.builder, is_due, copier->preamble, copier->last), "weft.coherent", nullptr);
 }
 
 struct weft_outline outline_region(struct weft_regions *regions, struct weft_region *region)

@@ -22,7 +22,7 @@ static bool joins_pointers(LLVMValueRef value)
 
 static bool can_interleave(struct array *array)
 {
-    struct weft_map known = {0};
+    struct weft_map known = {};
     weft_map_mark(&known, array->alloca);
     weft_list_add(&array->pointers, array->alloca);
     FOR_EACH (LLVMValueRef, pointer, array->pointers) {
@@ -94,7 +94,7 @@ struct place {
 
 static void interleave(const struct array *array, struct place place)
 {
-    struct weft_map distances = {0};
+    struct weft_map distances = {};
     weft_map_set(&distances, array->alloca, constant(ir.i32, 0));
     LLVMValueRef granule = constant(ir.i64, (int64_t)array->granule);
     LLVMValueRef own = build_offset(place.start, build_binary(LLVMMul, place.slot, granule));
@@ -116,7 +116,7 @@ static void interleave(const struct array *array, struct place place)
         LLVMSetAlignment(access, size_of(accessed_type(access)));
         mark_as_private(access);
         if (!has_barriers() && opcode_of(access) == LLVMStore)
-            set_metadata(access, "weft.repeatable", NULL);
+            set_metadata(access, "weft.repeatable", nullptr);
     }
 }
 
@@ -171,7 +171,7 @@ static void move_array(const struct array *array)
 static void lower_space_queries(uint64_t private_start)
 {
     LLVMValueRef function = LLVMGetNamedFunction(ir.unit->module, "__weft_space_of");
-    struct weft_list calls = function ? users_of(function) : (struct weft_list){0};
+    struct weft_list calls = function ? users_of(function) : (struct weft_list){};
     FOR_EACH (LLVMValueRef, call, calls) {
         build_before(call);
         LLVMValueRef pointer = LLVMBuildPtrToInt(ir.builder, operand(call, 0), ir.i64, "");
@@ -197,7 +197,7 @@ static void lower_space_queries(uint64_t private_start)
 
 bool lay_out_private_memory(void)
 {
-    struct weft_list arrays = {0};
+    struct weft_list arrays = {};
     uint64_t private_start = get_fact(FACT_SCRATCH_FIXED);
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function()) {
         if (opcode_of(instruction) != LLVMAlloca)

@@ -3,13 +3,13 @@
  */
 #include "llvmopencl/workgroup/kernel.h"
 
-/* NULL unless the value is plainly an unsigned 32-bit number. */
+/* Null unless the value is plainly an unsigned 32-bit number. */
 static LLVMValueRef narrow_factor(LLVMValueRef value)
 {
     int64_t known;
     if (is_constant_int(value, &known))
-        return known == (uint32_t)known ? constant(ir.i32, known) : NULL;
-    return opcode_of(value) == LLVMZExt && LLVMTypeOf(operand(value, 0)) == ir.i32 ? operand(value, 0) : NULL;
+        return known == (uint32_t)known ? constant(ir.i32, known) : nullptr;
+    return opcode_of(value) == LLVMZExt && LLVMTypeOf(operand(value, 0)) == ir.i32 ? operand(value, 0) : nullptr;
 }
 
 bool split_products(void)

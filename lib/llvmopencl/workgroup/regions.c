@@ -7,7 +7,7 @@
 /* Leaves each barrier as the edge into a block of its own. */
 static struct weft_list cut_at_barriers(LLVMValueRef function)
 {
-    struct weft_list barriers = {0}, starts = {0};
+    struct weft_list barriers = {}, starts = {};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
         if (is_barrier(instruction))
             weft_list_add(&barriers, instruction);

@@ -37,7 +37,7 @@ struct weft_regions {
 struct weft_regions *find_regions(LLVMValueRef function);
 void find_homes(struct weft_regions *regions);
 
-/* NULL for a value that needs none: it stays in one region, or is recomputed where it is used. */
+/* Null for a value that needs none: it stays in one region, or is recomputed where it is used. */
 struct weft_home *home_of(const struct weft_regions *regions, LLVMValueRef value);
 bool is_recomputed(struct weft_regions *regions, LLVMValueRef value);
 
@@ -48,7 +48,7 @@ static inline struct weft_region *region_of(const struct weft_regions *regions, 
 
 static inline struct weft_block *start_of(const struct weft_region *region)
 {
-    return region->blocks.count ? region->blocks.items[0] : NULL;
+    return region->blocks.count ? region->blocks.items[0] : nullptr;
 }
 
 static inline bool starts_region(const struct weft_regions *regions, const struct weft_block *block)

@@ -7,7 +7,7 @@
 
 void remark_on_tile(LLVMValueRef region, struct weft_tile tile)
 {
-    LLVMValueRef place = NULL;
+    LLVMValueRef place = nullptr;
     FOR_EACH_INSTRUCTION_IN (instruction, region)
         if (!place && accessed_pointer(instruction) && LLVMGetDebugLocLine(instruction))
             place = instruction;
@@ -35,7 +35,7 @@ static void remark_on_call(LLVMValueRef call)
     } else if (LLVMIsAMemIntrinsic(call)) {
         weft_unit_remark(ir.unit, call, "this copy runs for one work-item at a time; give it a constant size");
     } else if (*name && !starts_with(name, "__weft_") && !starts_with(name, "llvm.")) {
-        struct weft_bytes readable = {0};
+        struct weft_bytes readable = {};
         weft_llvm_demangle(name, &readable);
         weft_unit_remark(ir.unit, call,
                          "this call runs for one work-item at a time, since %s is noinline or too large to inline "

@@ -32,7 +32,7 @@ static bool read_digit(const struct digit *of, LLVMValueRef user, uint64_t total
 /* Each comes after the one that it is made from. */
 static struct weft_list find_digits(LLVMValueRef id, uint64_t total)
 {
-    struct weft_list digits = {0};
+    struct weft_list digits = {};
     struct digit *digit = TEMPORARY(struct digit, 1);
     *digit = (struct digit){id, 1, 0};
     weft_list_add(&digits, digit);
@@ -145,7 +145,7 @@ bool reshape_range(void)
         layout.count++;
     if (layout.count > 1) {
         apply_layout(&layout, &digits, total);
-        weft_unit_remark(ir.unit, NULL, "the range is run as %u by %u by %u, as the kernel divides its id",
+        weft_unit_remark(ir.unit, nullptr, "the range is run as %u by %u by %u, as the kernel divides its id",
                          range_extent(0), range_extent(1), range_extent(2));
     }
     return true;

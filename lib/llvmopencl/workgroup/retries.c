@@ -31,7 +31,7 @@ static bool starts_with_meeting(const struct weft_block *block)
 
 static struct place *find_places(const struct weft_flow *flow)
 {
-    struct weft_map shared_loops = {0};
+    struct weft_map shared_loops = {};
     for (unsigned i = 0; i < flow->count; i++)
         if (starts_with_meeting(flow->blocks[i]))
             for (struct weft_loop *loop = flow->blocks[i]->loop; loop; loop = loop->parent)
@@ -80,7 +80,7 @@ static LLVMValueRef case_for(struct stage *stage, struct weft_map *cases, LLVMVa
 
 static void make_loop(struct stage *stage, const struct weft_map *spins)
 {
-    struct weft_list branches = {0};
+    struct weft_list branches = {};
     FOR_EACH_BLOCK (block, kernel_function())
         weft_list_add(&branches, LLVMGetBasicBlockTerminator(block));
     build_before(branches.items[0]);
@@ -91,7 +91,7 @@ static void make_loop(struct stage *stage, const struct weft_map *spins)
     build_at_end(pause);
     stage->pause = LLVMBuildSwitch(ir.builder, read_variable(stage->next), resume, 0);
 
-    struct weft_map cases = {0};
+    struct weft_map cases = {};
     FOR_EACH (LLVMValueRef, branch, branches)
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
             LLVMBasicBlockRef from = LLVMGetInstructionParent(branch), to = LLVMGetSuccessor(branch, i);
@@ -109,7 +109,7 @@ bool retry_spin_loops(struct weft_list headers)
 {
     if (!weft_unit_run_llvm_on(ir.unit, kernel_function(), "reg2mem"))
         return false;
-    struct weft_list meetings = {0};
+    struct weft_list meetings = {};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (is_meeting(instruction))
             weft_list_add(&meetings, instruction);
@@ -118,8 +118,8 @@ bool retry_spin_loops(struct weft_list headers)
 
     struct weft_flow *flow = read_flow(kernel_function());
     const struct place *places = find_places(flow);
-    struct weft_map spins = {0}; /* From latches to their headers. */
-    struct weft_list stages = {0};
+    struct weft_map spins = {}; /* From latches to their headers. */
+    struct weft_list stages = {};
     FOR_EACH (LLVMBasicBlockRef, ref, headers) {
         const struct weft_block *header = weft_map_get(&flow->by_ref, ref);
         if (places[header->index].shared_loop == header->loop)
@@ -127,7 +127,7 @@ bool retry_spin_loops(struct weft_list headers)
         weft_map_set(&spins, header->loop->latch->ref, ref);
         bool is_in_a_stage = false;
         FOR_EACH (struct stage *, stage, stages)
-            is_in_a_stage |= weft_map_get(&stage->blocks, ref) != NULL;
+            is_in_a_stage |= weft_map_get(&stage->blocks, ref) != nullptr;
         if (!is_in_a_stage)
             weft_list_add(&stages, find_stage(flow, places, header->loop));
     }

@@ -46,7 +46,7 @@ static void add_term(struct sum *sum, LLVMValueRef value, uint64_t scale)
             term->scale += scale;
             return;
         }
-    const struct weft_loop *loop = LLVMIsAInstruction(value) ? block_of(shapes->flow, value)->loop : NULL;
+    const struct weft_loop *loop = LLVMIsAInstruction(value) ? block_of(shapes->flow, value)->loop : nullptr;
     new_term(sum, (struct term){value, long_base_of(sum->w, value, is_row_id ? 0 : sum->row), scale,
                                 3 * (loop ? loop->depth : 0) + (shape.stride ? 2 : shape.by_row)});
 }

@@ -77,7 +77,7 @@ static void read_index(struct reader *reader, LLVMValueRef index, uint64_t scale
 
 static struct reader read_address(LLVMValueRef pointer)
 {
-    struct reader reader = {0};
+    struct reader reader = {};
     for (; opcode_of(pointer) == LLVMGetElementPtr; pointer = operand(pointer, 0)) {
         struct weft_term *terms;
         int64_t offset = 0;
@@ -208,7 +208,7 @@ static void find_runs_in(const struct weft_shapes *shapes, LLVMBasicBlockRef blo
 
 struct weft_map find_runs(const struct weft_shapes *shapes)
 {
-    struct weft_map runs = {0};
+    struct weft_map runs = {};
     for (unsigned i = 0; i < shapes->flow->count; i++)
         find_runs_in(shapes, shapes->flow->blocks[i]->ref, &runs);
     return runs;

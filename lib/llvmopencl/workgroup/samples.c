@@ -109,7 +109,7 @@ static bool sample_instruction(struct weft_samples *samples, LLVMValueRef value,
             return false;
     unsigned input_bits = bits_of(operand(value, 0)), bits = bits_of(value);
     for (unsigned i = 0; i < 2 * SAMPLES; i++) {
-        int64_t in[3] = {0};
+        int64_t in[3] = {};
         uint64_t result;
         for (unsigned j = 0; j < count; j++)
             in[j] = inputs[j]->ends[i / 2][i % 2];
@@ -120,11 +120,11 @@ static bool sample_instruction(struct weft_samples *samples, LLVMValueRef value,
     return true;
 }
 
-/* NULL if it is not known. */
+/* Null if it is not known. */
 static const struct series *series_of(struct weft_samples *samples, LLVMValueRef value, unsigned depth)
 {
     if (kind_of(value) != LLVMIntegerTypeKind || bits_of(value) > 64 || depth > MAX_DEPTH)
-        return NULL;
+        return nullptr;
     struct series *series = weft_map_get(&samples->of_value, value);
     if (!series) {
         weft_map_set(&samples->of_value, value, series = TEMPORARY(struct series, 1));
@@ -137,7 +137,7 @@ static const struct series *series_of(struct weft_samples *samples, LLVMValueRef
         else if (LLVMIsAInstruction(value))
             series->is_known = sample_instruction(samples, value, series, depth);
     }
-    return series->is_known ? series : NULL;
+    return series->is_known ? series : nullptr;
 }
 
 static bool lies_between(int64_t value, const int64_t ends[2])
@@ -153,7 +153,7 @@ bool sample_guess(struct weft_samples *samples, LLVMValueRef guess, uint64_t *fa
     const struct weft_shapes *shapes = samples->shapes;
     uint64_t span = (uint64_t)shape_of(shapes, guess).stride * (tile_width(shapes->tile) - 1);
     bool is_second = LLVMGetNumOperands(guess) > 1 && !shape_of(shapes, operand(guess, 0)).stride;
-    const struct series *moving = series_of(samples, operand(guess, is_second), 0), *sought = NULL;
+    const struct series *moving = series_of(samples, operand(guess, is_second), 0), *sought = nullptr;
     /* An equality that holds for one work-item shows at neither end. */
     if (opcode_of(guess) == LLVMICmp && LLVMGetICmpPredicate(guess) <= LLVMIntNE)
         sought = series_of(samples, operand(guess, !is_second), 0);

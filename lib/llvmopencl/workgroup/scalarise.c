@@ -72,7 +72,7 @@ static void remove_hints(void)
 bool expand_memory_intrinsics(void)
 {
     remove_hints();
-    struct weft_list copies = {0};
+    struct weft_list copies = {};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (LLVMIsAMemIntrinsic(instruction))
             weft_list_add(&copies, instruction);
@@ -101,7 +101,7 @@ static LLVMValueRef build_bit_field(LLVMValueRef source, unsigned first, LLVMTyp
 {
     LLVMTypeRef from = integer_like(component_type(LLVMTypeOf(source))), to = integer_like(type);
     unsigned from_bits = LLVMGetIntTypeWidth(from), to_bits = LLVMGetIntTypeWidth(to);
-    LLVMValueRef field = NULL;
+    LLVMValueRef field = nullptr;
     for (unsigned i = first / from_bits; i * from_bits < first + to_bits; i++) {
         LLVMValueRef part = kind_of(source) == LLVMVectorTypeKind
                                 ? LLVMBuildExtractElement(ir.builder, source, constant(ir.i32, i), "")
@@ -154,7 +154,7 @@ bool split_vectors(void)
     if (effort() == WEFT_EFFORT_SCALAR)
         return true;
     if (is_better_whole()) {
-        weft_unit_remark(ir.unit, NULL, "runs one work-item at a time, since its own vectors fill the registers");
+        weft_unit_remark(ir.unit, nullptr, "runs one work-item at a time, since its own vectors fill the registers");
         set_fact(FACT_SERIAL, true);
         return true;
     }

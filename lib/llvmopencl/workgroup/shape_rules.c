@@ -187,7 +187,7 @@ static struct weft_shape infer_mixed(const struct rule *rule)
     case LLVMXor:
         if (is_known && known == -1)
             return strided(rule, -value.stride, value.is_exact, 0);
-        /* fall through */
+        [[fallthrough]];
     case LLVMOr:
     case LLVMAnd: return infer_bitwise(rule, value, operand(instruction, is_first));
     case LLVMICmp: return guess(rule, UNIFORM);

@@ -65,7 +65,7 @@ static struct weft_shape infer_phi(const struct weft_shapes *shapes, LLVMValueRe
 
 struct weft_block *next_turn(const struct weft_list *waiting, struct weft_block *const *targets, unsigned count)
 {
-    struct weft_block *next = waiting->count ? waiting->items[0] : NULL;
+    struct weft_block *next = waiting->count ? waiting->items[0] : nullptr;
     for (unsigned i = 0; i < count; i++)
         if (!next || targets[i]->index < next->index)
             next = targets[i];
@@ -133,7 +133,7 @@ static bool visit_branch(struct weft_shapes *shapes, struct weft_block *block, b
         for (unsigned i = 0; i < block->successors.count; i++)
             changed |= pass_turn(shapes, block, &targets[i], 1, follows_effect);
     /* A block that no work-item wants may be skipped, and a loop ends when none goes round again. */
-    return changed | pass_turn(shapes, block, NULL, 0, follows_effect);
+    return changed | pass_turn(shapes, block, nullptr, 0, follows_effect);
 }
 
 static bool visit_block(struct weft_shapes *shapes, struct weft_block *block)
@@ -189,7 +189,7 @@ static bool is_often_wrong(struct weft_samples *samples, LLVMValueRef value)
  * address or branch comes out the better for them. */
 static void find_steering_values(struct weft_shapes *shapes, LLVMValueRef function, const struct weft_shapes *trial)
 {
-    struct weft_list values = {0};
+    struct weft_list values = {};
     struct weft_samples samples = {.shapes = trial};
     FOR_EACH_INSTRUCTION_IN (instruction, function)
         if (accessed_pointer(instruction))
@@ -257,7 +257,7 @@ static struct weft_shapes *analyse(LLVMValueRef function, struct weft_shapes sta
 
 struct weft_shapes *find_shapes(LLVMValueRef function, struct weft_flow *flow, struct weft_tile tile)
 {
-    struct weft_shapes start = {.flow = flow, .tile = tile}, *trial = analyse(function, start, NULL);
+    struct weft_shapes start = {.flow = flow, .tile = tile}, *trial = analyse(function, start, nullptr);
     return trial->has_guesses ? analyse(function, start, trial) : trial;
 }
 
@@ -265,7 +265,7 @@ struct weft_shapes *find_hoped_shapes(LLVMValueRef function, struct weft_flow *f
 {
     tile.may_guess = true;
     struct weft_shapes start = {.flow = flow, .tile = tile, .is_hopeful = true};
-    return analyse(function, start, analyse(function, start, NULL));
+    return analyse(function, start, analyse(function, start, nullptr));
 }
 
 struct weft_shapes *find_group_shapes(LLVMValueRef function, struct weft_flow *flow)
@@ -273,5 +273,5 @@ struct weft_shapes *find_group_shapes(LLVMValueRef function, struct weft_flow *f
     return analyse(
         function,
         (struct weft_shapes){.flow = flow, .tile = {.lanes = MAX_TILE, .parts = 1, .rows = 2}, .spans_group = true},
-        NULL);
+        nullptr);
 }

@@ -29,7 +29,7 @@ static bool find_accesses(struct array *array, LLVMValueRef pointer, struct plac
             struct weft_term *terms;
             unsigned count = read_terms(user, &terms, &next->first);
             if (count)
-                *next = (struct place){NULL, terms->index, next->first, terms->scale};
+                *next = (struct place){nullptr, terms->index, next->first, terms->scale};
             if (count + !!place.index > 1 || !find_accesses(array, user, *next))
                 return false;
         } else if (!is_plain_access(user) || accessed_type(user) != array->element || place.first % size ||
@@ -73,7 +73,7 @@ static bool is_worth_dissolving(struct array *array, const struct weft_shapes *s
         array->element = LLVMGetElementType(array->element);
     if (!is_scalar_type(array->element) || LLVMGetTypeKind(array->element) == LLVMPointerTypeKind ||
         size_of(LLVMGetAllocatedType(array->alloca)) > MAX_ELEMENTS * size_of(array->element) ||
-        !find_accesses(array, array->alloca, (struct place){0}))
+        !find_accesses(array, array->alloca, (struct place){}))
         return false;
     unsigned varying = 0;
     FOR_EACH (struct place *, place, array->indexed) {
@@ -96,7 +96,7 @@ bool dissolve_small_array(void)
         while (array.indexed.count) {
             choose_element(&array, array.indexed.items[0]);
             array.indexed.count = 0;
-            find_accesses(&array, array.alloca, (struct place){0});
+            find_accesses(&array, array.alloca, (struct place){});
         }
         return true;
     }

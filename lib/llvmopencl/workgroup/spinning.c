@@ -17,8 +17,8 @@ static bool polls(LLVMValueRef instruction)
 
 static bool depends_on_polling(const struct weft_flow *flow, const struct weft_loop *loop, LLVMValueRef condition)
 {
-    struct weft_list values = {0};
-    struct weft_map seen = {0};
+    struct weft_list values = {};
+    struct weft_map seen = {};
     weft_list_add(&values, condition);
     FOR_EACH (LLVMValueRef, value, values) {
         if (!is_in_loop(flow, loop, value) || !weft_map_mark(&seen, value))
@@ -62,7 +62,7 @@ bool find_spin_loops(void)
     if (!normalise_flow())
         return false;
     struct weft_flow *flow = read_flow(kernel_function());
-    struct weft_list headers = {0};
+    struct weft_list headers = {};
     bool has_collectives = get_fact(FACT_SUB_GROUP_SIZE);
     for (unsigned i = 0; i < flow->count; i++)
         if (is_header(flow->blocks[i]) && may_spin(flow, flow->blocks[i]->loop)) {

@@ -132,7 +132,7 @@ static LLVMValueRef build_base(const struct row *row)
     case LLVMZExt:
         if (row->shape.is_guess)
             return build_resize(read_ends(row, input).first, ir.i64, opcode == LLVMSExt);
-        /* fall through */
+        [[fallthrough]];
     case LLVMTrunc: return long_operand(row, 0);
     case LLVMFreeze: return LLVMBuildFreeze(ir.builder, base_of(row->w, input, row->number), "");
     case LLVMAddrSpaceCast:

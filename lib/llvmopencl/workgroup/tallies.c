@@ -11,7 +11,7 @@ enum { SLOTS = 4096, SHARES = 8 * SLOTS, USED = SHARES + 8 * SLOTS, USED_COUNT =
 static LLVMValueRef build_field(uint64_t offset, LLVMTypeRef type, LLVMValueRef index)
 {
     return LLVMBuildGEP2(ir.builder, type, build_constant_offset(parameter(PARAMETER_SCRATCH), (int64_t)offset), &index,
-                         index != NULL, "");
+                         index != nullptr, "");
 }
 
 static void pay_out(LLVMValueRef model, LLVMValueRef address, LLVMValueRef share)
@@ -30,11 +30,11 @@ uint64_t add_tally(LLVMValueRef model)
     LLVMTypeRef line = LLVMVectorType(ir.i64, 8);
     build_store(LLVMConstNull(line), build_field(tally, line, loop.index));
     end_loop(loop);
-    build_store(zero, build_field(tally + USED_COUNT, ir.i32, NULL));
+    build_store(zero, build_field(tally + USED_COUNT, ir.i32, nullptr));
     LLVMBuildRetVoid(ir.builder);
 
     build_at_end_of(AFTER_BOX_FUNCTION);
-    LLVMValueRef count = build_load(ir.i32, build_field(tally + USED_COUNT, ir.i32, NULL));
+    LLVMValueRef count = build_load(ir.i32, build_field(tally + USED_COUNT, ir.i32, nullptr));
     LLVMBasicBlockRef some = new_block(""), after = new_block("");
     LLVMBuildCondBr(ir.builder, build_compare(LLVMIntEQ, count, zero), after, some);
     build_at_end(some);
@@ -87,7 +87,7 @@ static void use_tally(LLVMValueRef atomic)
     LLVMBuildBr(ir.builder, after);
 
     build_at_end(vacant);
-    LLVMValueRef counter = build_field(tally + USED_COUNT, ir.i32, NULL), count = build_load(ir.i32, counter);
+    LLVMValueRef counter = build_field(tally + USED_COUNT, ir.i32, nullptr), count = build_load(ir.i32, counter);
     build_store(build_resize(slot, ir.i32, false), build_field(tally + USED, ir.i32, count));
     build_store(build_exact_add(count, constant(ir.i32, 1)), counter);
     build_store(address, build_field(tally, ir.i64, slot));
@@ -98,7 +98,7 @@ static void use_tally(LLVMValueRef atomic)
 
 bool use_tallies(void)
 {
-    struct weft_list atomics = {0};
+    struct weft_list atomics = {};
     FOR_EACH_FUNCTION (function, ir.unit->module)
         FOR_EACH_INSTRUCTION_IN (instruction, function)
             if (opcode_of(instruction) == LLVMAtomicRMW && get_metadata(instruction, TALLY_MARK))

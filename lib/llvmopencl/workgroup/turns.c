@@ -30,8 +30,8 @@ static LLVMValueRef wrap_service(const char *name, size_t offset, LLVMTypeRef re
         return function;
     function = add_plain_function(name, result);
     build_at_start(function);
-    LLVMValueRef answer = call_service(parameter(0), offset, LLVMFunctionType(result, NULL, 0, false), NULL);
-    LLVMBuildRet(ir.builder, LLVMGetTypeKind(result) == LLVMVoidTypeKind ? NULL : answer);
+    LLVMValueRef answer = call_service(parameter(0), offset, LLVMFunctionType(result, nullptr, 0, false), nullptr);
+    LLVMBuildRet(ir.builder, LLVMGetTypeKind(result) == LLVMVoidTypeKind ? nullptr : answer);
     return function;
 }
 
@@ -44,12 +44,13 @@ void yield_before(LLVMValueRef instruction)
     if (has_barriers())
         return;
     /* With a barrier, work-items have private arrays of their own, and not only while they run. */
-    LLVMTypeRef type = LLVMFunctionType(nothing, NULL, 0, false);
+    LLVMTypeRef type = LLVMFunctionType(nothing, nullptr, 0, false);
     LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel_function()));
     while (opcode_of(first) == LLVMAlloca)
         first = LLVMGetNextInstruction(first);
     build_before(first);
-    build_call(LLVMGetOrInsertFunction(ir.unit->module, BARRIER_FUNCTION, sizeof BARRIER_FUNCTION - 1, type), NULL, 0);
+    build_call(LLVMGetOrInsertFunction(ir.unit->module, BARRIER_FUNCTION, sizeof BARRIER_FUNCTION - 1, type), nullptr,
+               0);
 }
 
 static void skip_claimed_items(LLVMValueRef region)
@@ -95,7 +96,7 @@ bool take_turns(void)
     LLVMValueRef yield = LLVMGetNamedFunction(ir.unit->module, YIELD_FUNCTION);
     if (!yield)
         return true;
-    struct weft_list regions = {0};
+    struct weft_list regions = {};
     FOR_EACH_USE (use, yield)
         weft_list_include(&regions, LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))));
     FOR_EACH (LLVMValueRef, region, regions) {

@@ -21,7 +21,7 @@ static void ask_for(const struct weft_loop *loop, const char *request, unsigned 
     LLVMContextRef context = ir.unit->context;
     LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, request, strlen(request)),
                                 LLVMValueAsMetadata(constant(ir.i32, count))};
-    LLVMMetadataRef self = LLVMTemporaryMDNode(context, NULL, 0);
+    LLVMMetadataRef self = LLVMTemporaryMDNode(context, nullptr, 0);
     LLVMMetadataRef parts[] = {self, LLVMMDNodeInContext2(context, fields, count ? 2 : 1)};
     LLVMMetadataRef node = LLVMMDNodeInContext2(context, parts, 2);
     LLVMMetadataReplaceAllUsesWith(self, node);
@@ -78,7 +78,7 @@ bool plan_unrolling(bool is_last_round)
 {
     LLVMValueRef kernel = kernel_function();
     struct weft_flow *flow = read_flow(kernel);
-    struct weft_list headers = {0};
+    struct weft_list headers = {};
     for (unsigned i = 0; i < flow->count; i++)
         if (is_header(flow->blocks[i]))
             weft_list_add(&headers, flow->blocks[i]->ref);

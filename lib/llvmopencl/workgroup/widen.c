@@ -81,8 +81,8 @@ static void run_tile(const struct job *job, const LLVMValueRef ids[3])
     define_parameters(&w, job->region, ids);
     if (!tile.is_whole) {
         LLVMValueRef mask =
-            tile.overlaps || divides_extent(tile.lanes, 0) ? NULL : build_tail_mask(&w, ids[0], job->end[0]);
-        w.mask = mask ? &mask : NULL;
+            tile.overlaps || divides_extent(tile.lanes, 0) ? nullptr : build_tail_mask(&w, ids[0], job->end[0]);
+        w.mask = mask ? &mask : nullptr;
         widen_body(&w);
         return;
     }
@@ -109,7 +109,7 @@ static void run_tile(const struct job *job, const LLVMValueRef ids[3])
 static void run_tiles(const struct job *job)
 {
     unsigned steps[] = {tile_width(job->tile), job->tile.rows, 1};
-    struct weft_counted_loop loops[3] = {0};
+    struct weft_counted_loop loops[3] = {};
     LLVMValueRef ids[3];
     for (unsigned id = 3; id-- > 0;) {
         bool is_one_step = (known_extent(id) && known_extent(id) <= steps[id]) || (job->is_fallback && !job->end[id]);

@@ -15,7 +15,7 @@ LLVMValueRef build_repeats(LLVMValueRef vector, unsigned count)
     int *indices = TEMPORARY(int, length);
     for (unsigned i = 0; i < length; i++)
         indices[i] = (int)(i / count);
-    return build_shuffle(vector, NULL, indices, length);
+    return build_shuffle(vector, nullptr, indices, length);
 }
 
 static LLVMValueRef join(struct weft_widener *w, const LLVMValueRef *values, unsigned count, unsigned copy)
@@ -37,7 +37,7 @@ static LLVMValueRef join(struct weft_widener *w, const LLVMValueRef *values, uns
     int *indices = TEMPORARY(int, length);
     for (unsigned i = 0; i < length && !are_same; i++)
         indices[i] = (int)(are_uniform ? i % count : i % count * w->tile.lanes + i / count);
-    return build_shuffle(are_uniform ? source : build_concatenation(vectors, count), NULL, indices, length);
+    return build_shuffle(are_uniform ? source : build_concatenation(vectors, count), nullptr, indices, length);
 }
 
 LLVMValueRef bundle_input(struct weft_widener *w, const struct weft_bundle *bundle, unsigned index, unsigned copy)
@@ -57,7 +57,7 @@ void release_members(struct weft_widener *w, const struct weft_bundle *bundle)
         for (unsigned lane = 0; lane < w->tile.lanes; lane++)
             indices[lane] = (int)(lane * bundle->count + i);
         FOR_EACH_VECTOR (copy, w, shape_of(w->shapes, bundle->last).by_row)
-            wide->vectors[copy] = build_shuffle(bundle_vectors(w, bundle)[copy], NULL, indices, w->tile.lanes);
+            wide->vectors[copy] = build_shuffle(bundle_vectors(w, bundle)[copy], nullptr, indices, w->tile.lanes);
     }
 }
 

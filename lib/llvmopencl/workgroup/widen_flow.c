@@ -8,7 +8,7 @@
 
 struct stop {
     LLVMBasicBlockRef entry;
-    LLVMValueRef *arrivals; /* Variables that collect the mask, or NULL if another's mask serves. */
+    LLVMValueRef *arrivals; /* Variables that collect the mask, or null if another's mask serves. */
     LLVMValueRef *mask;
     bool may_be_empty;
     struct weft_list anchored;
@@ -160,7 +160,7 @@ static void split_lanes(struct walk *walk, const struct weft_block *block, LLVMV
     LLVMValueRef none = LLVMConstNull(wide_type(w, ir.i1));
     for (unsigned i = 0; i < walk->copies; i++) {
         /* An idle lane's condition may be poison, which a select keeps out of the mask and an `and` would not. */
-        LLVMValueRef taken = vector_of(w, condition, i), active = w->mask ? w->mask[i] : NULL;
+        LLVMValueRef taken = vector_of(w, condition, i), active = w->mask ? w->mask[i] : nullptr;
         masks[0][i] = build_blend(w, active, taken, none);
         masks[1][i] = build_blend(w, active, LLVMBuildNot(ir.builder, taken, ""), none);
     }
@@ -239,7 +239,7 @@ static void enter_block(struct walk *walk, const struct weft_block *block)
     LLVMMoveBasicBlockAfter(stop->entry, LLVMGetLastBasicBlock(current_function()));
     build_at_end(stop->entry);
     if (block == walk->unmasked) {
-        stop->mask = NULL;
+        stop->mask = nullptr;
         stop->may_be_empty = false;
     } else if (stop->arrivals) {
         stop->mask = TEMPORARY(LLVMValueRef, walk->copies);
@@ -260,9 +260,9 @@ static void enter_block(struct walk *walk, const struct weft_block *block)
         LLVMBasicBlockRef body = new_block("");
         LLVMValueRef is_wanted = build_any(stop->mask, walk->copies);
         if (turns_rare)
-            build_likely_branch(LLVMBuildNot(ir.builder, is_wanted, ""), entry_after(walk, block, NULL, 0), body);
+            build_likely_branch(LLVMBuildNot(ir.builder, is_wanted, ""), entry_after(walk, block, nullptr, 0), body);
         else
-            LLVMBuildCondBr(ir.builder, is_wanted, body, entry_after(walk, block, NULL, 0));
+            LLVMBuildCondBr(ir.builder, is_wanted, body, entry_after(walk, block, nullptr, 0));
         build_at_end(body);
         stop->may_be_empty = false;
     }
@@ -317,7 +317,7 @@ static void widen_unmasked_loop(struct walk *walk, const struct weft_loop *loop)
         if (i != loop->latch->index)
             widen_branch(walk, walk->flow->blocks[i]);
     }
-    walk->unmasked = NULL;
+    walk->unmasked = nullptr;
     LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->ref));
     for (unsigned i = 0; i < walk->copies; i++) {
         lanes[i] = vector_of(w, condition, i);
@@ -327,7 +327,7 @@ static void widen_unmasked_loop(struct walk *walk, const struct weft_loop *loop)
     LLVMBasicBlockRef again = new_block(""), apart = new_block("");
     LLVMBuildCondBr(ir.builder, build_all(lanes, walk->copies), again, apart);
     build_at_end(again);
-    take_edge(walk, loop->latch, loop->header, NULL);
+    take_edge(walk, loop->latch, loop->header, nullptr);
     LLVMBuildBr(ir.builder, header->entry);
 
     FOR_EACH_BLOCK_OF (i, loop)
@@ -356,5 +356,5 @@ void widen_body(struct weft_widener *w)
     }
     LLVMMoveBasicBlockAfter(walk.stops[flow->count].entry, LLVMGetLastBasicBlock(current_function()));
     build_at_end(walk.stops[flow->count].entry);
-    LLVMSetCurrentDebugLocation2(ir.builder, NULL);
+    LLVMSetCurrentDebugLocation2(ir.builder, nullptr);
 }

@@ -59,12 +59,12 @@ static const struct vector_intrinsic *find_intrinsic(LLVMValueRef call)
 {
     const char *name = callee_name(call);
     if (!starts_with(name, "llvm."))
-        return NULL;
+        return nullptr;
     name += strlen("llvm.");
     for (size_t i = 0; i < sizeof intrinsics / sizeof *intrinsics; i++)
         if (starts_with(name, intrinsics[i].name) && name[strlen(intrinsics[i].name)] == '.')
             return &intrinsics[i];
-    return NULL;
+    return nullptr;
 }
 
 bool has_vector_form(LLVMValueRef call)

@@ -17,7 +17,7 @@ struct weft_widener {
     struct weft_tile tile;
     struct weft_map values;
     struct weft_map runs, bundles; /* See find_runs() and find_bundles(). */
-    LLVMValueRef *mask;            /* The active work-items, by row and part; NULL if that is all. */
+    LLVMValueRef *mask;            /* The active work-items, by row and part; null if that is all. */
     LLVMBasicBlockRef retreat;     /* Where to go when a guess is wrong. */
     bool remarks;
 };
@@ -46,7 +46,7 @@ LLVMValueRef lane_sequence(const struct weft_widener *w, LLVMTypeRef type, int64
 LLVMValueRef build_lane(LLVMValueRef wide, unsigned lane);
 LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, unsigned lane);
 LLVMValueRef build_blend(const struct weft_widener *w, LLVMValueRef mask, LLVMValueRef active, LLVMValueRef idle);
-/* `b` may be NULL. A negative index leaves its element open. */
+/* `b` may be null. A negative index leaves its element open. */
 LLVMValueRef build_shuffle(LLVMValueRef a, LLVMValueRef b, const int *indices, unsigned count);
 
 LLVMValueRef build_concatenation(const LLVMValueRef *vectors, unsigned count);
@@ -55,7 +55,7 @@ LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count);
 /* Lane n gets lane sources[n] of `vector`. */
 LLVMValueRef build_permutation(const struct weft_widener *w, LLVMValueRef vector, LLVMValueRef sources);
 
-/* NULL if all are active. Unless `by_row`, a lane counts as active if it is in any row. */
+/* Null if all are active. Unless `by_row`, a lane counts as active if it is in any row. */
 LLVMValueRef mask_of(struct weft_widener *w, unsigned copy, bool by_row);
 LLVMValueRef build_mask_bits(LLVMValueRef mask);
 LLVMValueRef build_any(const LLVMValueRef *masks, unsigned count);
@@ -111,8 +111,8 @@ void remark_on_repetition(const struct weft_widener *w, LLVMValueRef instruction
 
 /* ---- folds.c: operations named as atomicrmw names them ---- */
 
-/* On scalars or vectors. NULL for operations that it does not know. */
+/* On scalars or vectors. Null for operations that it does not know. */
 LLVMValueRef build_fold(LLVMAtomicRMWBinOp fold, LLVMValueRef a, LLVMValueRef b);
-/* NULL if the operation has none. */
+/* Null if the operation has none. */
 LLVMValueRef fold_identity(LLVMAtomicRMWBinOp fold, LLVMTypeRef type);
 #define FOLD_MULTIPLY ((LLVMAtomicRMWBinOp)100)

@@ -164,7 +164,7 @@ static LLVMValueRef build_query(LLVMValueRef call)
         return build_invariant_load(LLVMTypeOf(call), launch, FIELD(services));
     if (!strcmp(name, "__weft_sub_group_size"))
         return constant(ir.i32, sub_group_size());
-    return NULL;
+    return nullptr;
 }
 
 static void limit_ids(void)

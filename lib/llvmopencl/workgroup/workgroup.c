@@ -48,4 +48,4 @@ static bool mark_again(void)
 
 PASSES(DEFINE_WORKBENCH_PASS)
 
-const struct weft_pass weft_workgroup_passes[] = {PASSES(LIST_WORKBENCH_PASS){0}};
+const struct weft_pass weft_workgroup_passes[] = {PASSES(LIST_WORKBENCH_PASS){}};
