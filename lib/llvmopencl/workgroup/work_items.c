@@ -60,6 +60,10 @@ static enum weft_id_space choose_id_space(void)
     if (has_barriers() || uses_local_memory() || has_group_atomics() || is_long_kernel() ||
         is_assumed(WEFT_CHECK_RACES))
         return has_short_rows && !is_one_row ? IDS_FLAT : IDS_IN_GROUP;
+    /* The driver cuts a box where the partial groups start, which need not be the edge of a tile. */
+    if (!is_assumed(WEFT_ASSUME_UNIFORM_GROUPS) &&
+        (is_called("__weft_local_size") || is_called("__weft_enqueued_local_size") || is_called("__weft_group_count")))
+        return IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
     bool can_pack_groups = !ir.unit->kernel->uses_sub_groups && size[0] && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS) &&
                            (size[0] < lanes || (range_extent(0) && is_one_row && is_power_of_two(size[0])));
