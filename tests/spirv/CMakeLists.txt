@@ -19,7 +19,7 @@ endforeach()
 file(GLOB reader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/llvmopencl/spirv/*.c)
 set(lib ${PROJECT_SOURCE_DIR}/lib)
 add_custom_target(spirv-fuzzer DEPENDS spirv-read WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM
-    COMMAND ${WEFT_LLVM_PREFIX}/bin/clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+    COMMAND ${WEFT_LLVM_PREFIX}/bin/clang -std=gnu${CMAKE_C_STANDARD} -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
             -D_GNU_SOURCE -I${lib} -I${PROJECT_BINARY_DIR}/lib/llvmopencl/generated -isystem ${WEFT_LLVM_PREFIX}/include
             ${reader} ${lib}/common/spirv_environment.c ${lib}/common/bytes.c fuzz.c mutate.c
             -L${WEFT_LLVM_PREFIX}/lib -lLLVM -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/spirv-fuzzer)
