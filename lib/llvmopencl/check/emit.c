@@ -252,6 +252,17 @@ static LLVMValueRef build_first_outside(const LLVMValueRef *details)
                         constant(ir.i64, 0));
 }
 
+/* reshape-range may have cut one dimension into three. */
+static LLVMValueRef build_launched_id(unsigned dimension)
+{
+    if (range_extent(0) == ir.unit->spec.global_size[0])
+        return build_number(build_global_id(dimension));
+    LLVMValueRef id = build_global_id(0);
+    for (unsigned d = 1, step = range_extent(0); d < 3; step *= range_extent(d++))
+        id = build_binary(LLVMAdd, id, build_binary(LLVMMul, parameter(PARAMETER_ID + d), constant_like(id, step)));
+    return dimension ? constant(ir.i64, 0) : build_number(id);
+}
+
 static void define_fault(void)
 {
     LLVMValueRef details[FAULT_PARAMETERS], along = parameter(PARAMETER_ID + dimension_of(0));
@@ -265,9 +276,9 @@ static void define_fault(void)
         details[FAULT_SIZE],
         details[FAULT_NAME],
         details[FAULT_LENGTH],
-        build_number(build_global_id(0)),
-        build_number(build_global_id(1)),
-        build_number(build_global_id(2)),
+        build_launched_id(0),
+        build_launched_id(1),
+        build_launched_id(2),
     };
     static_assert(sizeof fields == sizeof(struct weft_fault), "a field is missing");
     end_with_service(parameter(PARAMETER_LAUNCH), offsetof(struct weft_checks, fault),
