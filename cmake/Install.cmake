@@ -5,7 +5,8 @@ endif()
 
 set(WEFT_VENDORS_DIR "" CACHE PATH "Where to install weft.icd, if not in the usual place for the prefix")
 
-# The Debian packages whose code is linked or embedded in what Weft installs.
+# The Debian packages whose code is linked or embedded in what Weft installs. The last gives the terms of GCC's
+# libstdc++ and libgcc, which weftc links statically.
 set(WEFT_NOTICE_PACKAGES llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 libxxhash-dev libzstd-dev
     zlib1g-dev uthash-dev spirv-headers opencl-c-headers libstdc++6)
 
