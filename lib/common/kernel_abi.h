@@ -52,4 +52,6 @@ struct weft_cpu_variant {
     uint64_t cost_per_item; /* A rough bound in instructions, or 0 if the kernel has loops that it cannot bound. */
     /* Unless 0, boxes are cut from this range in place of the launch's, by tiles, even with needs_groups. */
     uint64_t range[3];
+    uint64_t rivals;   /* How many other choices of tile are worth a trial. */
+    uint64_t order[3]; /* The dimensions, from the one in which memory is most nearly contiguous. */
 };

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { WEFT_MAX_KNOWN_WORDS = 64, WEFT_WIDEST_ACCESS = 16 };
+enum { WEFT_MAX_KNOWN_WORDS = 64, WEFT_WIDEST_ACCESS = 16, WEFT_MAX_RIVALS = 3 };
 
 /* The largest range end and buffer size that count as small. The slack covers lanes past the last work-item. */
 #define WEFT_SMALL_LIMIT ((UINT64_C(1) << 31) - (UINT64_C(1) << 24))
@@ -39,6 +39,7 @@ struct weft_variant_spec {
     uint32_t assumptions;    /* enum weft_assumption */
     uint32_t local_size[3];  /* All 0 if not known. */
     uint32_t global_size[3]; /* All 0 if not known. */
+    uint32_t rival;          /* 0 for the tiles that the compiler thinks best, and n for its nth other choice. */
     uint32_t known_word_count;
     struct weft_known_word known_words[WEFT_MAX_KNOWN_WORDS]; /* By rising offset. */
 };

@@ -16,7 +16,7 @@ static const char usage[] =
     "Runs generated kernels, or saved trials, on the first OpenCL device and compares them with a reference.\n\n"
     "  --first SEED      the first seed (1)\n"
     "  --count N         how many kernels (100)\n"
-    "  --efforts LIST    of scalar, quick, full and default (scalar,quick,full)\n"
+    "  --efforts LIST    of scalar, quick, full, rival and default (scalar,quick,full)\n"
     "  --without LIST    features to leave out\n"
     "  --output FOLDER   where failing trials are saved (.)\n"
     "  --shrink SECONDS  the most time to spend shrinking each failure (120)\n"
@@ -25,7 +25,7 @@ static const char usage[] =
     "  --debug           run one trial at the first effort in this process, for a debugger\n\n"
     "Features:";
 
-enum { MAX_EFFORTS = 4 };
+enum { MAX_EFFORTS = 5 };
 
 static struct {
     uint64_t first, count;
@@ -66,7 +66,7 @@ static enum feature find_feature(const char *name)
 
 static const char *find_effort(const char *name)
 {
-    static const char *const known[MAX_EFFORTS] = {"scalar", "quick", "full", "default"};
+    static const char *const known[MAX_EFFORTS] = {"scalar", "quick", "full", "rival", "default"};
     for (int i = 0; i < MAX_EFFORTS; i++)
         if (strcmp(name, known[i]) == 0)
             return known[i];

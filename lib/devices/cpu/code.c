@@ -30,6 +30,7 @@ static bool load_code(struct weft_device *device, const struct weft_variant_requ
         return false;
     cpu->code = *cpu->loaded.variant;
     variant->needs_groups = cpu->code.needs_groups;
+    variant->rivals_possible = cpu->code.rivals;
     variant->was_cached = cpu->loaded.was_cached;
     return true;
 }

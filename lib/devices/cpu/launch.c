@@ -87,7 +87,8 @@ cl_int weft_launch_prepare(struct weft_work *work)
 
 void weft_launch_estimate(struct weft_cpu_launch *launch, const struct weft_work *work)
 {
-    struct weft_cpu_code *variant = (struct weft_cpu_code *)weft_variants_latest(work->prepared, &work->kernel);
+    struct weft_cpu_code *variant =
+        (struct weft_cpu_code *)weft_variants_entrant(weft_variants_latest(work->prepared, &work->kernel));
     const uint64_t *size = work->kernel.launch.global_size;
     launch->work = &work->kernel;
     launch->variant = variant;
@@ -186,16 +187,19 @@ static uint64_t run_cells(const struct runner *runner, const struct weft_cpu_lau
                           uint64_t end)
 {
     const uint64_t *cells = launch->cells, *size = launch->cell_size, *global = range_of(runner->code, launch);
-    uint64_t row = first / cells[0], at[3] = {first % cells[0], row % cells[1], row / cells[1]};
+    const uint64_t *order = launch->variant->code.order;
+    uint64_t row = first / cells[order[0]],
+             places[3] = {first % cells[order[0]], row % cells[order[1]], row / cells[order[1]]};
     uint64_t taken = 1;
     bool is_whole = true;
     struct weft_box box;
-    for (int d = 0; d < 3; d++) {
-        uint64_t count = is_whole ? smaller(cells[d] - at[d], (end - first) / taken) : 1;
+    for (int i = 0; i < 3; i++) {
+        uint64_t d = order[i], at = places[i];
+        uint64_t count = is_whole ? smaller(cells[d] - at, (end - first) / taken) : 1;
         is_whole &= count == cells[d];
         taken *= count;
-        box.begin[d] = at[d] * size[d];
-        box.end[d] = at[d] + count == cells[d] ? global[d] : (at[d] + count) * size[d];
+        box.begin[d] = at * size[d];
+        box.end[d] = at + count == cells[d] ? global[d] : (at + count) * size[d];
     }
     run_box(runner, &box);
     return taken;
@@ -270,7 +274,7 @@ static uint64_t make_cells(struct weft_cpu_launch *launch, uint64_t spare)
            sizeof launch->cell_size);
     uint64_t total = count_cells(launch);
     for (int step = 0; !needs_whole_groups(code) && total >= spare && step < CELL_GROWTH_STEPS; step++) {
-        launch->cell_size[step % 2] *= 2;
+        launch->cell_size[code->order[step % 2]] *= 2;
         total = count_cells(launch);
     }
     return total;
@@ -312,6 +316,7 @@ static void record_time(const struct weft_cpu_launch *launch, uint64_t busy_ns, 
     /* A kernel that fails its checks keeps its first variant, which goes on to find the other faults. */
     if (!launch->faulted)
         weft_variants_credit(&launch->variant->base, launch->work, busy_ns * launches);
+    weft_variants_time_entrant(&launch->variant->base, busy_ns);
 }
 
 static cl_int outcome(const struct weft_cpu_launch *launch)

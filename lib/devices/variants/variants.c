@@ -18,6 +18,10 @@ enum {
     MAX_VARIANTS = MAX_QUICK + MAX_FULL + 1,
     HOT_NS = 10 * 1000 * 1000,
     CALM_NS = 200 * 1000 * 1000,
+    SHORTEST_LAP_NS = 10 * 1000, /* The times of shorter launches say little about their code. */
+    /* Rivals are compiled only while background compiles have taken less than this, or this share of kernels' time. */
+    FREE_COMPILING_NS = 250 * 1000 * 1000,
+    BUSY_PER_COMPILING = 16,
     ADAPTIVE = -1,
 };
 
@@ -34,6 +38,7 @@ struct weft_kernel_variants {
     unsigned compiling_in;  /* The process generation in which a launch is compiling, or 0. */
     unsigned ordered_in;    /* Likewise for `order`. */
     struct weft_variant_spec order;
+    struct weft_variant *challenged;          /* If the order is for a rival of this. */
     struct weft_kernel_variants *prev, *next; /* Among the orders. */
 };
 
@@ -48,12 +53,14 @@ struct variant_instance {
 };
 
 static int pinned_effort = ADAPTIVE;
+static unsigned pinned_rival;
 
 static struct weft_lock lock;
 static unsigned generation = 1; /* Rises in a child of fork(), where the threads that were compiling do not exist. */
 static atomic_uint compiles_ended;
 static struct weft_kernel_variants *orders;
-static bool has_thread;
+static atomic_bool has_thread;
+static uint64_t compiling_ns, contested_ns; /* In all: in the background, and in variants that could have rivals. */
 
 static void take_lock(void)
 {
@@ -75,13 +82,17 @@ static void reset_in_child(void)
 
 static void read_settings(void)
 {
-    static const char *const efforts[] = {
-        [WEFT_EFFORT_QUICK] = "quick", [WEFT_EFFORT_FULL] = "full", [WEFT_EFFORT_SCALAR] = "scalar", nullptr};
+    enum { RIVAL = WEFT_EFFORT_SCALAR + 1 };
+    static const char *const efforts[] = {[WEFT_EFFORT_QUICK] = "quick",
+                                          [WEFT_EFFORT_FULL] = "full",
+                                          [WEFT_EFFORT_SCALAR] = "scalar",
+                                          [RIVAL] = "rival",
+                                          nullptr};
     unsigned chosen = weft_setting_words(WEFT_SETTING_EFFORT, efforts);
     if (chosen & (chosen - 1))
-        weft_setting_refuse(WEFT_SETTING_EFFORT, "only one of scalar, quick and full");
+        weft_setting_refuse(WEFT_SETTING_EFFORT, "only one of scalar, quick, full and rival");
     else if (chosen)
-        pinned_effort = __builtin_ctz(chosen);
+        pinned_effort = (pinned_rival = chosen == 1 << RIVAL) ? WEFT_EFFORT_FULL : __builtin_ctz(chosen);
     pthread_atfork(take_lock, drop_lock, reset_in_child);
 }
 
@@ -106,14 +117,22 @@ cl_int weft_variants_load(const struct weft_code_loader *loader, struct weft_mod
     return CL_SUCCESS;
 }
 
+static void free_variant(struct weft_variant *variant)
+{
+    if (!variant)
+        return;
+    for (unsigned i = 0; i < WEFT_MAX_RIVALS; i++)
+        free_variant(variant->rivals[i]);
+    variant->kernel->instance->loader->unload(variant);
+    free(variant);
+}
+
 static void free_kernel(struct weft_kernel_variants *kernel)
 {
     if (!kernel)
         return;
-    for (unsigned i = 0; i < kernel->count; i++) {
-        kernel->instance->loader->unload(kernel->variants[i]);
-        free(kernel->variants[i]);
-    }
+    for (unsigned i = 0; i < kernel->count; i++)
+        free_variant(kernel->variants[i]);
     free(kernel->history.watches);
     free(kernel);
 }
@@ -161,16 +180,18 @@ static void log_variant(const struct weft_variant *variant, uint64_t began, uint
     if (weft_tracing)
         weft_trace_slice(0, "build", variant->kernel->info->name, began, ended, "\"effort\":\"%s\",\"cached\":%s",
                          efforts[spec->effort], variant->was_cached ? "true" : "false");
-    weft_log(WEFT_LOG_BUILDS, "%s: %s variant %s in %u us: local size %ux%ux%u, global size %ux%ux%u, %u known words%s",
+    weft_log(WEFT_LOG_BUILDS,
+             "%s: %s variant %s in %u us: local size %ux%ux%u, global size %ux%ux%u, %u known words%s%s",
              variant->kernel->info->name, efforts[spec->effort], variant->was_cached ? "loaded" : "compiled",
              (unsigned)((ended - began) / 1000), spec->local_size[0], spec->local_size[1], spec->local_size[2],
              spec->global_size[0], spec->global_size[1], spec->global_size[2], spec->known_word_count,
-             spec->assumptions & WEFT_ASSUME_DISJOINT_BUFFERS ? ", disjoint buffers" : "");
+             spec->assumptions & WEFT_ASSUME_DISJOINT_BUFFERS ? ", disjoint buffers" : "",
+             spec->rival ? ", as a rival" : "");
 }
 
 /* With no lock held. */
-static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec, bool is_optional,
-                          struct weft_variant **result)
+static cl_int make_variant(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec, bool is_optional,
+                           struct weft_variant **result)
 {
     WEFT_DEFER_CANCELLATION;
     const struct weft_code_loader *loader = kernel->instance->loader;
@@ -199,13 +220,35 @@ static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft
         free(variant);
         return error;
     }
-    log_variant(variant, began, weft_now());
+    variant->load_ns = weft_now() - began;
+    log_variant(variant, began, began + variant->load_ns);
+    *result = variant->contest.champion = variant->original = variant;
+    return CL_SUCCESS;
+}
+
+static cl_int add_variant(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec, bool is_optional,
+                          struct weft_variant **result)
+{
+    cl_int error = make_variant(kernel, spec, is_optional, result);
+    if (error)
+        return error;
     take_lock();
-    variant->index = kernel->count;
-    kernel->variants[variant->index] = *result = variant;
+    (*result)->index = kernel->count;
+    kernel->variants[kernel->count] = *result;
     kernel->count++;
     drop_lock();
     return CL_SUCCESS;
+}
+
+static void add_rival(struct weft_variant *original, const struct weft_variant_spec *spec)
+{
+    struct weft_variant *rival;
+    if (make_variant(original->kernel, spec, false, &rival))
+        return;
+    rival->index = original->index;
+    rival->original = original;
+    original->rivals[spec->rival - 1] = rival;
+    weft_contest_challenge(&original->contest, rival);
 }
 
 static struct weft_variant *best_from(const struct weft_kernel_variants *kernel, unsigned first,
@@ -236,6 +279,7 @@ static struct weft_variant *find_or_specify(const struct weft_kernel_variants *k
                                        .assumptions = work->buffer_facts & WEFT_ANY_CHECK};
     if (pinned_effort == WEFT_EFFORT_FULL && kernel->count < MAX_VARIANTS - 1) {
         weft_spec_steady(spec, &kernel->history, work, 0);
+        spec->rival = pinned_rival;
         return find_exactly(kernel, spec);
     }
     if (spec->effort == WEFT_EFFORT_QUICK && kernel->quick_count < MAX_QUICK)
@@ -314,9 +358,13 @@ static void *fill_orders(void *unused)
         DL_DELETE(orders, kernel);
         drop_lock();
         struct variant_instance *instance = kernel->instance;
-        if (!instance->is_unloaded)
+        uint64_t began = weft_now();
+        if (!instance->is_unloaded && kernel->challenged)
+            add_rival(kernel->challenged, &kernel->order);
+        else if (!instance->is_unloaded)
             add_variant(kernel, &kernel->order, false, &(struct weft_variant *){nullptr});
         take_lock();
+        compiling_ns += weft_now() - began;
         /* What ran meanwhile says nothing about the need for yet another. */
         for (unsigned i = 0; i < kernel->count; i++)
             kernel->variants[i]->heat_ns = 0;
@@ -330,21 +378,41 @@ static void *fill_orders(void *unused)
     return unused;
 }
 
+/* With the lock held. */
+static bool place_order(struct weft_kernel_variants *kernel, const struct weft_variant_spec *spec,
+                        struct weft_variant *challenged)
+{
+    if (kernel->ordered_in == generation ||
+        (!has_thread && !(has_thread = weft_start_thread("weft-optimise", 0, fill_orders, nullptr))))
+        return false;
+    kernel->order = *spec;
+    kernel->challenged = challenged;
+    kernel->ordered_in = generation;
+    kernel->instance->references++;
+    DL_APPEND(orders, kernel);
+    return true;
+}
+
 static void order_better(struct weft_variant *variant, const struct weft_kernel_work *work)
 {
     struct weft_kernel_variants *kernel = variant->kernel;
     struct weft_variant_spec spec;
     specify_better(kernel, work, &spec);
     take_lock();
-    if (kernel->ordered_in != generation && kernel->full_count < MAX_FULL &&
-        weft_spec_rank(&spec) > weft_variants_latest(variant, work)->rank &&
-        (has_thread || (has_thread = weft_start_thread("weft-optimise", 0, fill_orders, nullptr)))) {
-        kernel->order = spec;
-        kernel->ordered_in = generation;
-        kernel->full_count++;
-        kernel->instance->references++;
-        DL_APPEND(orders, kernel);
-    }
+    if (kernel->full_count < MAX_FULL && weft_spec_rank(&spec) > weft_variants_latest(variant, work)->rank)
+        kernel->full_count += place_order(kernel, &spec, nullptr);
+    drop_lock();
+}
+
+static void order_rival(struct weft_variant *original, uint64_t busy_ns)
+{
+    struct weft_variant_spec spec = original->spec;
+    take_lock();
+    contested_ns += busy_ns;
+    spec.rival = original->rivals_ordered + 1;
+    if (!has_thread && spec.rival <= original->rivals_possible && !original->contest.challenger &&
+        compiling_ns + original->load_ns <= FREE_COMPILING_NS + contested_ns / BUSY_PER_COMPILING)
+        original->rivals_ordered += place_order(original->kernel, &spec, original);
     drop_lock();
 }
 
@@ -365,4 +433,22 @@ void weft_variants_credit(struct weft_variant *variant, const struct weft_kernel
     variant->heat_ns = 0;
     if (may_improve(kernel))
         order_better(variant, work);
+}
+
+/* A compile in the background would spoil the timing. */
+struct weft_variant *weft_variants_entrant(struct weft_variant *variant)
+{
+    return has_thread ? variant->contest.champion : weft_contest_entrant(&variant->contest);
+}
+
+void weft_variants_time_entrant(struct weft_variant *entrant, uint64_t busy_ns)
+{
+    struct weft_variant *original = entrant->original;
+    if (original->contest.challenger) {
+        if (!has_thread)
+            weft_contest_time_lap(&original->contest, entrant, busy_ns);
+    } else if (busy_ns >= SHORTEST_LAP_NS && original->rivals_ordered < original->rivals_possible &&
+               may_improve(original->kernel) && add_roughly(&original->unrivalled_ns, busy_ns) >= HOT_NS) {
+        order_rival(original, atomic_exchange(&original->unrivalled_ns, 0));
+    }
 }

@@ -3,6 +3,7 @@
 
 #include "common/loader.h"
 #include "devices/device.h"
+#include "devices/variants/contest.h"
 
 /* Drivers embed this first, before the code. */
 struct weft_variant {
@@ -12,6 +13,14 @@ struct weft_variant {
     struct weft_kernel_variants *kernel;
     unsigned index, rank;     /* Of two that fit a launch, the one of higher rank is better. */
     _Atomic uint64_t heat_ns; /* Run time since a better variant was last considered. A hint, updated without a lock. */
+
+    unsigned rivals_possible; /* The loader may set this. */
+    atomic_uint rivals_ordered;
+    uint64_t load_ns;
+    struct weft_variant *original; /* Of which this is a rival, or itself. Only those are in the kernel's array. */
+    struct weft_variant *rivals[WEFT_MAX_RIVALS];
+    struct weft_contest contest;
+    _Atomic uint64_t unrivalled_ns; /* Run time since a rival was last considered. */
 };
 
 /* How a driver gets code. Any thread may call these, with no lock held. */
@@ -39,3 +48,8 @@ struct weft_variant *weft_variants_latest(struct weft_variant *chosen, const str
 
 /* Accounts for time spent on launches like this one, and orders a better variant once that would pay. */
 void weft_variants_credit(struct weft_variant *variant, const struct weft_kernel_work *work, uint64_t busy_ns);
+
+/* For a launch that will be timed: the variant itself, or one of its rivals. */
+struct weft_variant *weft_variants_entrant(struct weft_variant *variant);
+/* Takes the time of such a launch. */
+void weft_variants_time_entrant(struct weft_variant *entrant, uint64_t busy_ns);

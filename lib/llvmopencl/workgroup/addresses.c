@@ -154,6 +154,27 @@ bool may_rise_evenly(const struct weft_shapes *shapes, LLVMValueRef pointer)
     return meets_stride;
 }
 
+bool may_rise_slowly(const struct weft_shapes *shapes, LLVMValueRef pointer)
+{
+    enum { MAX_VALUES = 32 };
+    struct weft_list values = {};
+    bool is_scaled = false;
+    weft_list_add(&values, pointer);
+    FOR_EACH (LLVMValueRef, value, values) {
+        LLVMOpcode opcode = opcode_of(value);
+        if (!shape_of(shapes, value).is_varying)
+            continue;
+        /* A product of integers, such as a row's number and the width, leaps. */
+        if (values.count > MAX_VALUES || !is_pure(value) || opcode == LLVMMul || opcode == LLVMShl)
+            return false;
+        is_scaled |= opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMLShr || opcode == LLVMAShr ||
+                     kind_of(value) == LLVMFloatTypeKind;
+        for (int i = 0; i < LLVMGetNumOperands(value); i++)
+            weft_list_include(&values, operand(value, i));
+    }
+    return is_scaled;
+}
+
 LLVMValueRef build_evenness_test(struct weft_widener *w, struct weft_addresses *addresses, LLVMValueRef mask)
 {
     LLVMValueRef index = LLVMBuildFreeze(ir.builder, addresses->index, ""), first = build_lane(index, 0);

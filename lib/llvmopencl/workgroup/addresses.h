@@ -18,6 +18,8 @@ bool is_exchange(const struct weft_shapes *shapes, LLVMValueRef access);
 struct weft_addresses read_exchange(struct weft_widener *w, LLVMValueRef access, unsigned copy, LLVMValueRef *gap);
 /* Whether a varying pointer is made from a strided value by operations that often leave it strided. */
 bool may_rise_evenly(const struct weft_shapes *shapes, LLVMValueRef pointer);
+/* Whether a varying pointer is made from an id that is scaled, as when an image is enlarged. */
+bool may_rise_slowly(const struct weft_shapes *shapes, LLVMValueRef pointer);
 /* Returns whether the active lanes' indices give the stride that `addresses` names, and takes the index out of it. */
 LLVMValueRef build_evenness_test(struct weft_widener *w, struct weft_addresses *addresses, LLVMValueRef mask);
 LLVMValueRef build_address_vector(struct weft_widener *w, struct weft_addresses addresses);

@@ -14,8 +14,11 @@ enum {
     ASSUMED_ITERATIONS = 24,
     REORDER_WINDOW = 80, /* Operations among which the processor finds independent ones. */
     TILE_OVERHEAD = 6,
+    GUESS_TEST = 6,
     CACHE_MISS = 10,
+    EVICTION = 12,
     CARRIED_SPILL = 7, /* A load and a store in each iteration, and the moves that come with them. */
+    SPARE_REGISTERS = 3,
     GATHER_LATENCY = 50,
     MISPREDICTION = 12,
     SHORT_LIFE = 4, /* In instructions. A value that is used so soon is not the one to be spilled. */
@@ -57,6 +60,14 @@ static double registers_for(const struct model *model, LLVMValueRef value)
     return fmax(bundle ? 1.0 / bundle->count : 1, bits * model->shapes->tile.lanes / ir.unit->cpu.vector_bits);
 }
 
+/* Work-items that are a multiple of 4 KiB apart fall into one set of the first-level cache, which has few ways. */
+static double share_evicted(struct weft_tile tile, uint64_t stride)
+{
+    enum { FREE_WAYS = 7, SET_PERIOD = 4096 };
+    double sets = SET_PERIOD / fmin(SET_PERIOD, (double)(stride & -stride));
+    return stride ? fmax(0, 1 - FREE_WAYS * sets / tile_width(tile)) : 0;
+}
+
 static double cost_of_access(const struct model *model, LLVMValueRef access, bool is_masked)
 {
     struct weft_tile tile = model->shapes->tile;
@@ -81,7 +92,7 @@ static double cost_of_access(const struct model *model, LLVMValueRef access, boo
                 : address.is_varying ? 3.5
                                      : 2.0) *
                (stores ? 1.3 : 1) / count +
-           2 * (count > 1 && !is_bundled);
+           2 * (count > 1 && !is_bundled) + EVICTION * share_evicted(tile, stride);
 }
 
 static double cost_of_arithmetic(LLVMValueRef instruction, bool is_vector)
@@ -129,9 +140,9 @@ static double cost_of(const struct model *model, LLVMValueRef instruction, const
         return shape_of(model->shapes, operand(instruction, 0)).is_varying ? 6 * copies
                                                                            : 1 + (shape.by_row ? tile.rows : 0);
     if (!shape.is_varying)
-        return copies *
-               ((is_scalar_tile(model) ? 0.8 : 0.5) * cost_of_arithmetic(instruction, false) + 6 * shape.is_guess +
-                (is_scalar_tile(model) && leaps(model->shapes->flow, instruction)) * CACHE_MISS);
+        return copies * ((is_scalar_tile(model) ? 0.8 : 0.5) * cost_of_arithmetic(instruction, false) +
+                         GUESS_TEST * shape.is_guess +
+                         (is_scalar_tile(model) && leaps(model->shapes->flow, instruction)) * CACHE_MISS);
     if (is_widenable_access(instruction))
         return copies * cost_of_access(model, instruction, turn->waiting.count);
     if (is_foldable_atomic(model->shapes, instruction))
@@ -230,13 +241,13 @@ static void add_costs(struct model *model, const struct weft_block *block, doubl
         double own = registers_of(model, instruction);
         freed[note->last_use] += own;
         level->live_registers += own - freed[note->position];
-        level->most_registers = fmax(level->most_registers, level->live_registers);
+        double live = level->live_registers + (turn->waiting.count ? 3 * tile.parts : 0); /* With the masks. */
+        level->most_registers = fmax(level->most_registers, live);
         if (LLVMIsAPHINode(instruction) && is_header(block)) {
             level->carried_registers += own;
             own = 0;
         }
-        double spills =
-            (note->last_use - note->position > SHORT_LIFE ? 2.5 : 1) * own * share_spilled(level->live_registers);
+        double spills = (note->last_use - note->position > SHORT_LIFE ? 2.5 : 1) * own * share_spilled(live);
         level->operations += !block->is_rare * waste * (cost_of(model, instruction, turn) + spills);
     }
 }
@@ -246,7 +257,11 @@ static double time_of(const struct level *level)
     double operations =
         level->operations + CARRIED_SPILL * level->carried_registers * share_spilled(level->most_registers);
     double overlapped = level->longest_chain * fmin(1, operations / REORDER_WINDOW);
-    return fmax(fmax(operations / OPERATIONS_PER_CYCLE, level->recurrence), overlapped) + level->inner_time;
+    /* Once what a loop carries fills the registers, LLVM spills far more than it must. */
+    operations *=
+        1 + share_spilled(level->carried_registers + SPARE_REGISTERS) + share_spilled(level->most_registers) / 3;
+    /* Neither limit is reached while the other is near. */
+    return hypot(operations / OPERATIONS_PER_CYCLE, fmax(level->recurrence, overlapped)) + level->inner_time;
 }
 
 double estimate_time(const struct weft_shapes *shapes)

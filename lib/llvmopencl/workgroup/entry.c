@@ -38,8 +38,8 @@ static void run_groups(void)
         end[i] = build_exact_add(last, one);
     }
     for (unsigned i = 3; i-- > 0;) {
-        loops[i] = begin_loop(first[i], end[i], one);
-        groups[i] = loops[i].index;
+        loops[i] = begin_loop(first[dimension_of(i)], end[dimension_of(i)], one);
+        groups[dimension_of(i)] = loops[i].index;
     }
     call_kernel(groups);
     for (unsigned i = 0; i < 3; i++)
@@ -53,8 +53,9 @@ static LLVMValueRef fact_as_field(const char *name)
 
 static void describe_variant(LLVMValueRef entry)
 {
-    LLVMValueRef tile[3], range[3];
+    LLVMValueRef tile[3], range[3], order[3];
     for (unsigned id = 0; id < 3; id++) {
+        order[id] = constant(ir.i64, dimension_of(id));
         range[id] = constant(ir.i64, are_boxes_tiled() ? range_extent(id) : 0);
         uint64_t size = id < 2 ? get_fact(id ? FACT_TILE_ROWS : FACT_TILE_WIDTH) : 1;
         tile[dimension_of(id)] = constant(ir.i64, size ? (int64_t)size : 1);
@@ -71,6 +72,10 @@ static void describe_variant(LLVMValueRef entry)
         range[0],
         range[1],
         range[2],
+        fact_as_field(FACT_RIVALS),
+        order[0],
+        order[1],
+        order[2],
     };
     static_assert(sizeof fields / sizeof *fields * 8 == sizeof(struct weft_cpu_variant), "a field is missing");
     LLVMValueRef value = LLVMConstStructInContext(ir.unit->context, fields, sizeof fields / sizeof *fields, false);

@@ -79,6 +79,9 @@ LLVMValueRef add_kernel_function(const char *name, unsigned common, const LLVMTy
     describe_pointer(function, PARAMETER_SCRATCH, 0, WEFT_MAX_ALIGNMENT);
     /* Without this, LLVM halves 512-bit vectors on processors that it thinks prefer that. */
     LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
+    /* Only with a frame pointer does LLVM align the stack, and keep spilled vectors within cache lines. */
+    if (!ir.unit->for_gpu)
+        LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
     return function;
 }
 
@@ -107,6 +110,12 @@ unsigned range_extent(unsigned dimension)
 {
     unsigned reshaped = get_fact(range_facts[dimension]);
     return reshaped ? reshaped : ir.unit->spec.global_size[dimension];
+}
+
+bool may_change_range(void)
+{
+    return effort() == WEFT_EFFORT_FULL && get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && index_type() == ir.i32 &&
+           range_extent(0);
 }
 
 void set_range_extent(unsigned dimension, unsigned extent)

@@ -49,6 +49,7 @@ enum weft_id_space {
 #define FACT_TILE_LIMIT "weft-tile-limit" /* Set if a tile must have fewer than MAX_TILE work-items. */
 #define FACT_TILE_WIDTH "weft-tile-width"
 #define FACT_TILE_ROWS "weft-tile-rows"
+#define FACT_RIVALS "weft-rivals"
 #define FACT_STREAMS "weft-streams" /* Some stores bypass the cache. */
 #define FACT_COST "weft-cost"
 
@@ -71,6 +72,7 @@ unsigned dimension_of(unsigned id);
 void swap_dimensions(unsigned id, unsigned other_id);
 /* Of the range that boxes are cut from: the launch's, unless it has been reshaped. 0 if only the launch knows. */
 unsigned range_extent(unsigned dimension);
+bool may_change_range(void);
 void set_range_extent(unsigned dimension, unsigned extent);
 /* How many values id parameter `id` takes, in the range or in a group, or 0 if only the launch knows. */
 unsigned tiled_extent(unsigned id);
@@ -113,6 +115,7 @@ bool place_local_variables(void);
 bool split_products(void);
 bool simplify_work_item(void);
 bool unroll_work_item(void);
+bool clip_range(void);
 bool reshape_range(void);
 bool optimise_work_item(void);
 bool estimate_cost(void);

@@ -17,7 +17,7 @@ struct transfer {
     unsigned count;
     struct weft_addresses addresses;
     LLVMValueRef mask;
-    bool streams, may_rise_evenly;
+    bool streams, may_rise_evenly, may_rise_slowly;
     bool is_bundle; /* Then `vectors` are the pieces of the bundle's one. */
     LLVMValueRef vectors[MAX_RUN];
 };
@@ -242,16 +242,21 @@ static void load_if_any(struct transfer *t)
     merge_transfers(t, &none, before, after);
 }
 
-/* Idle lanes can be read too if they lie in the same page as an active one. */
-static LLVMValueRef build_whole_test(const struct transfer *t)
+/* More than is wanted can be read, if it lies in the same page as what is. */
+static LLVMValueRef build_page_test(LLVMValueRef address, int64_t size)
 {
     enum { SMALLEST_PAGE = 4096 };
+    LLVMValueRef start = LLVMBuildFreeze(ir.builder, LLVMBuildPtrToInt(ir.builder, address, ir.i64, ""), "");
+    return build_compare(LLVMIntSLE, build_binary(LLVMAnd, start, constant(ir.i64, SMALLEST_PAGE - 1)),
+                         constant(ir.i64, SMALLEST_PAGE - size));
+}
+
+static LLVMValueRef build_whole_test(const struct transfer *t)
+{
     LLVMValueRef all = build_all(&t->mask, 1);
     if (!t->loads || t->addresses.stride < 0)
         return all;
-    LLVMValueRef start = LLVMBuildFreeze(ir.builder, LLVMBuildPtrToInt(ir.builder, t->addresses.base, ir.i64, ""), "");
-    LLVMValueRef fits = build_compare(LLVMIntSLE, build_binary(LLVMAnd, start, constant(ir.i64, SMALLEST_PAGE - 1)),
-                                      constant(ir.i64, SMALLEST_PAGE - t->addresses.stride * t->w->tile.lanes));
+    LLVMValueRef fits = build_page_test(t->addresses.base, t->addresses.stride * t->w->tile.lanes);
     return build_binary(LLVMOr, all, build_binary(LLVMAnd, build_any(&t->mask, 1), fits));
 }
 
@@ -303,6 +308,35 @@ static void move_hopefully(struct transfer *t)
     build_at_end(uneven);
     move(t);
     merge_transfers(t, &dense, even, after);
+}
+
+static bool suits_window(const struct transfer *t)
+{
+    return t->may_rise_slowly && t->loads && t->count == 1 && !t->mask && t->addresses.index && !t->addresses.stride &&
+           t->addresses.scale == t->size && kind_of(t->addresses.base) != LLVMVectorTypeKind && t->size == 4 &&
+           ir.unit->cpu.has_masked_memory && 32 * t->w->tile.lanes == ir.unit->cpu.vector_bits;
+}
+
+/* If all lanes read from the one vector that starts at the first lane's element, a permutation does. */
+static void load_from_window(struct transfer *t)
+{
+    struct weft_widener *w = t->w;
+    struct transfer window = *t;
+    LLVMValueRef first = build_lane(t->addresses.index, 0), lanes = build_splat(w, constant_like(first, w->tile.lanes));
+    LLVMValueRef places = build_binary(LLVMSub, t->addresses.index, build_splat(w, first));
+    LLVMValueRef start = build_offset(
+        t->addresses.base, build_binary(LLVMMul, build_resize(first, ir.i64, true), constant(ir.i64, t->size)));
+    LLVMValueRef are_near = build_compare(LLVMIntULT, places, lanes);
+    LLVMValueRef fits = build_binary(LLVMAnd, build_all(&are_near, 1), build_page_test(start, t->size * w->tile.lanes));
+    LLVMBasicBlockRef near = new_block(""), far = new_block(""), after = new_block("");
+    LLVMBuildCondBr(ir.builder, fits, near, far);
+    build_at_end(near);
+    window.vectors[0] = build_permutation(w, finish_access(t, build_load(wide_type(w, t->type), start)),
+                                          build_resize(places, wide_type(w, ir.i32), false));
+    LLVMBuildBr(ir.builder, after);
+    build_at_end(far);
+    move(t);
+    merge_transfers(t, &window, near, after);
 }
 
 /* Two 32-bit neighbours move as a double, which goes between memory and vector registers directly. */
@@ -415,6 +449,7 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
     t.size = (int64_t)size_of(t.type);
     t.streams = !t.loads && should_stream(w->shapes, access, t.size * t.count);
     t.may_rise_evenly = effort() == WEFT_EFFORT_FULL && may_rise_evenly(w->shapes, accessed_pointer(access));
+    t.may_rise_slowly = effort() == WEFT_EFFORT_FULL && may_rise_slowly(w->shapes, accessed_pointer(access));
     const struct weft_bundle *bundle = weft_map_get(&w->bundles, access);
     t.is_bundle = bundle;
     struct weft_wide *results[MAX_RUN];
@@ -447,6 +482,8 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
             move_pairs(&t);
         else if (!bundle && t.count > 1 && t.count != 3 && t.size < 4)
             move_packed(&t);
+        else if (suits_window(&t))
+            load_from_window(&t);
         else
             move_hopefully(&t);
         if (bundle && t.loads)

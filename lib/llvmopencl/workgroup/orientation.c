@@ -3,6 +3,8 @@
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/tiling.h"
 
+#include <math.h>
+
 static void swap_ids(LLVMValueRef kernel, unsigned a, unsigned b)
 {
     LLVMValueRef first = LLVMGetParam(kernel, PARAMETER_ID + a), second = LLVMGetParam(kernel, PARAMETER_ID + b);
@@ -25,7 +27,12 @@ static double time_with_rows(LLVMValueRef kernel, struct weft_flow *flow, unsign
     tile.may_guess = true;
     while (tile.rows < rows && (!tiled_extent(1) || 2 * tile.rows <= tiled_extent(1)))
         tile.rows *= 2;
-    return estimate_time(find_shapes(kernel, flow, tile));
+    double time = estimate_time(find_shapes(kernel, flow, tile));
+    if (rows > 1 || effort() != WEFT_EFFORT_FULL || (tiled_extent(0) && tiled_extent(0) < 4 * tile.lanes))
+        return time;
+    /* A wider tile shares the tests of its guesses. */
+    tile.parts = 4;
+    return fmin(time, estimate_time(find_shapes(kernel, flow, tile)));
 }
 
 /* Keeps the swap only if it cuts the time to `share` of what it was. */

@@ -136,8 +136,7 @@ static void apply_layout(const struct layout *layout, const struct weft_list *di
 bool reshape_range(void)
 {
     uint64_t total = range_extent(0);
-    if (effort() != WEFT_EFFORT_FULL || get_fact(FACT_ID_SPACE) != IDS_IN_RANGE || index_type() != ir.i32 || !total ||
-        total > INT32_MAX / 2 || range_extent(1) > 1 || range_extent(2) > 1)
+    if (!may_change_range() || total > INT32_MAX / 2 || range_extent(1) > 1 || range_extent(2) > 1)
         return true;
     struct weft_list digits = find_digits(LLVMGetParam(kernel_function(), PARAMETER_ID), total);
     struct layout layout = {{1}, 1};

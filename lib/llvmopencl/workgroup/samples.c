@@ -50,7 +50,7 @@ static bool sample_parameter(const struct weft_shapes *shapes, LLVMValueRef valu
     return false;
 }
 
-static bool compare(LLVMIntPredicate predicate, int64_t a, int64_t b)
+bool compare_integers(LLVMIntPredicate predicate, int64_t a, int64_t b)
 {
     switch (predicate) {
     case LLVMIntEQ: return a == b;
@@ -88,8 +88,8 @@ static bool evaluate(LLVMValueRef instruction, LLVMOpcode opcode, unsigned bits,
     case LLVMTrunc:
     case LLVMFreeze: *result = in[0]; break;
     case LLVMSelect: *result = in[0] ? in[1] : in[2]; break;
-    case LLVMICmp: *result = compare(LLVMGetICmpPredicate(instruction), in[0], in[1]); break;
-    case LLVMCall: *result = compare(extremum_predicate(instruction), in[0], in[1]) ? in[0] : in[1]; break;
+    case LLVMICmp: *result = compare_integers(LLVMGetICmpPredicate(instruction), in[0], in[1]); break;
+    case LLVMCall: *result = compare_integers(extremum_predicate(instruction), in[0], in[1]) ? in[0] : in[1]; break;
     default: return false;
     }
     return true;

@@ -13,6 +13,9 @@ struct weft_samples {
 /* Sets a bit for each sample in which a guess is wrong. Returns false if it depends on more than ids and constants. */
 bool sample_guess(struct weft_samples *samples, LLVMValueRef guess, uint64_t *failures);
 
+/* Of two integers that are sign-extended from the same width. */
+bool compare_integers(LLVMIntPredicate predicate, int64_t a, int64_t b);
+
 static inline double share_of_samples(uint64_t bits)
 {
     return (double)__builtin_popcountll(bits) / SAMPLES;

@@ -228,6 +228,13 @@ static struct weft_shape infer_select(const struct rule *rule)
     return first.stride && second.stride ? VARYING : guess(rule, strided(rule, usual.stride, usual.is_exact, 0));
 }
 
+static bool compares_as_signed(LLVMValueRef comparison)
+{
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    return bits_of(operand(comparison, 0)) <= 32 &&
+           (predicate <= LLVMIntNE || predicate >= LLVMIntSGT || LLVMGetICmpSameSign(comparison));
+}
+
 /* No operand is varying, and one is strided. */
 static struct weft_shape infer_strided(const struct rule *rule)
 {
@@ -250,6 +257,10 @@ static struct weft_shape infer_strided(const struct rule *rule)
     case LLVMFreeze:
     case LLVMAddrSpaceCast: return strided(rule, a.stride, a.is_exact, a.zero_bits);
     case LLVMSelect: return infer_select(rule);
+    case LLVMICmp:
+        if (a.stride == rule->b.stride && kind_of(operand(instruction, 0)) == LLVMIntegerTypeKind)
+            return compares_as_signed(instruction) && a.is_exact && rule->b.is_exact ? UNIFORM : guess(rule, UNIFORM);
+        break;
     default: break;
     }
     bool is_mixed = LLVMGetNumOperands(instruction) > 1 && !a.stride != !rule->b.stride &&

@@ -164,7 +164,8 @@ static bool is_bound_to_split(const struct weft_shapes *trial, LLVMValueRef valu
     int64_t period = 0;
     if (is_division(value))
         return !is_constant_int(operand(value, 1), &period) || period % tile_width(trial->tile);
-    if (opcode_of(value) != LLVMICmp)
+    if (opcode_of(value) != LLVMICmp ||
+        shape_of(trial, operand(value, 0)).stride == shape_of(trial, operand(value, 1)).stride)
         return false;
     LLVMValueRef bound = operand(value, is_strided(shape_of(trial, operand(value, 0))));
     if (LLVMIsAInstruction(bound) && block_of(trial->flow, bound)->loop)

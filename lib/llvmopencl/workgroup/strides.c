@@ -66,6 +66,19 @@ static LLVMValueRef build_comparison(const struct row *row, struct ends ends, LL
     return result;
 }
 
+/* Of two values with the same stride, which compare alike in all work-items unless one wraps. */
+static LLVMValueRef compare_in_step(const struct row *row)
+{
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(row->instruction);
+    if (row->shape.is_guess) {
+        LLVMValueRef first = read_ends(row, operand(row->instruction, 0)).first;
+        return build_compare(predicate, first, read_ends(row, operand(row->instruction, 1)).first);
+    }
+    if (predicate >= LLVMIntUGT && predicate <= LLVMIntULE)
+        predicate += LLVMIntSGT - LLVMIntUGT;
+    return build_compare(predicate, long_operand(row, 0), long_operand(row, 1));
+}
+
 static LLVMValueRef build_bitwise(const struct row *row, struct ends ends, LLVMValueRef other)
 {
     LLVMOpcode opcode = opcode_of(row->instruction);
@@ -100,6 +113,8 @@ static LLVMValueRef build_mixed(const struct row *row)
 {
     LLVMValueRef instruction = row->instruction;
     bool is_first = shape_of(row->w->shapes, operand(instruction, 0)).stride;
+    if (opcode_of(instruction) == LLVMICmp && is_first && shape_of(row->w->shapes, operand(instruction, 1)).stride)
+        return compare_in_step(row);
     LLVMValueRef other = base_of(row->w, operand(instruction, is_first), row->number);
     if (opcode_of(instruction) == LLVMXor && other == constant_like(other, -1) && !row->shape.is_guess)
         return LLVMBuildNot(ir.builder, long_operand(row, !is_first), "");

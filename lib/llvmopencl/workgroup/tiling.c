@@ -64,17 +64,25 @@ static double share_of_wrong_guesses(const struct weft_shapes *shapes, LLVMValue
     return fmin(1, fmin(total, MOST_BORDERS * worst) + share_of_samples(failures));
 }
 
-static bool has_small_elements(LLVMValueRef region)
+static unsigned smallest_element(LLVMValueRef region)
 {
+    unsigned size = 4;
     FOR_EACH_INSTRUCTION_IN (instruction, region)
-        if (accessed_pointer(instruction) && size_of(accessed_type(instruction)) < 4)
-            return true;
-    return false;
+        if (accessed_pointer(instruction) && size_of(accessed_type(instruction)) < size)
+            size = size_of(accessed_type(instruction));
+    return size;
 }
+
+struct candidate {
+    struct weft_tile tile;
+    double time;
+    bool is_taken;
+};
 
 struct search {
     LLVMValueRef region;
     struct weft_flow *flow;
+    struct weft_list candidates; /* One of each size. */
     struct weft_tile best;
     double best_time, fallback_time;
     bool is_repeatable;
@@ -85,6 +93,58 @@ static double work_with_overlap(struct weft_tile tile)
 {
     return (double)round_up(tiled_extent(0), tile_width(tile)) / tiled_extent(0) *
            (double)round_up(tiled_extent(1), tile.rows) / tiled_extent(1);
+}
+
+/* In doublings. */
+static double distance_between(struct weft_tile a, struct weft_tile b)
+{
+    return fabs(log2((double)a.lanes / b.lanes)) / 2 + fabs(log2((double)tile_width(a) / tile_width(b))) +
+           fabs(log2((double)a.rows / b.rows));
+}
+
+static void add_candidate(struct search *search, struct weft_tile tile, double time)
+{
+    struct candidate *candidate = nullptr;
+    FOR_EACH (struct candidate *, known, search->candidates)
+        candidate = distance_between(known->tile, tile) ? candidate : known;
+    if (!candidate)
+        weft_list_add(&search->candidates, candidate = TEMPORARY(struct candidate, 1));
+    if (!candidate->time || time < candidate->time)
+        *candidate = (struct candidate){.tile = tile, .time = time};
+}
+
+/* The model errs alike for tiles that are alike, so those near one already taken count as slower. */
+static struct candidate *next_rival(const struct search *search)
+{
+    static const double LIKENESS = 1.2, HOPELESS = 1.7;
+    struct candidate *next = nullptr;
+    double least = HOPELESS * search->best_time;
+    FOR_EACH (struct candidate *, candidate, search->candidates) {
+        double time = candidate->time;
+        FOR_EACH (struct candidate *, other, search->candidates)
+            if (other->is_taken && distance_between(other->tile, candidate->tile) <= 1)
+                time = LIKENESS * candidate->time;
+        if (!candidate->is_taken && time < least) {
+            next = candidate;
+            least = time;
+        }
+    }
+    return next;
+}
+
+static struct weft_tile choose_among_rivals(const struct search *search)
+{
+    struct weft_tile chosen = search->best;
+    FOR_EACH (struct candidate *, candidate, search->candidates)
+        candidate->is_taken = !distance_between(candidate->tile, chosen);
+    struct candidate *rival;
+    for (unsigned number = 1; number <= WEFT_MAX_RIVALS && (rival = next_rival(search)); number++) {
+        rival->is_taken = true;
+        chosen = number == ir.unit->spec.rival ? rival->tile : chosen;
+        if (number > get_fact(FACT_RIVALS))
+            set_fact(FACT_RIVALS, number);
+    }
+    return chosen;
 }
 
 static void consider(struct search *search, struct weft_tile tile)
@@ -102,6 +162,7 @@ static void consider(struct search *search, struct weft_tile tile)
     if (tile.lanes == 1)
         time *= SCALAR_DOUBT;
     time = work * (share * (1 - wrong / 2) * time + (1 - share * (1 - wrong)) * search->fallback_time);
+    add_candidate(search, tile, time);
     if (time < WORTHWHILE * search->best_time) {
         search->best = tile;
         search->best_time = time;
@@ -134,13 +195,15 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
     make_guesses_early(region, flow);
     double single_time = estimate_time(find_shapes(region, flow, single));
     struct search search = {
-        region, flow, single, single_time / WORTHWHILE / WORTHWHILE, single_time, is_repeatable(region)};
+        region, flow, {}, single, single_time / WORTHWHILE / WORTHWHILE, single_time, is_repeatable(region)};
     unsigned most_items = get_fact(FACT_TILE_LIMIT) ? get_fact(FACT_TILE_LIMIT) : MAX_TILE;
     double items = (double)range_extent(0) * range_extent(1) * range_extent(2);
     if (items && get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && !get_fact(FACT_COST))
         most_items = fmin(most_items, fmax(single.lanes, items / FEWEST_TILES));
     unsigned most_vectors = MAX_WIDENED_SIZE / count_instructions(region);
-    unsigned widths[] = {single.lanes, single.lanes / 2, has_small_elements(region) ? 2 * single.lanes : 0};
+    unsigned smallest = smallest_element(region);
+    unsigned widths[] = {single.lanes, single.lanes / 2, smallest < 4 ? 2 * single.lanes : 0,
+                         smallest < 2 && single.lanes <= 8 ? 4 * single.lanes : 0};
     for (unsigned vectors = 1; vectors == 1 || (vectors <= most_vectors && vectors <= 16); vectors *= 2)
         for (unsigned rows = 1; rows <= vectors && rows <= 8; rows *= 2)
             for (unsigned i = 0; i < sizeof widths / sizeof *widths; i++)
@@ -148,5 +211,5 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
                     consider(&search,
                              (struct weft_tile){widths[i], vectors / rows, rows, .may_guess = true, .is_whole = true});
     consider(&search, scalar);
-    return search.best;
+    return choose_among_rivals(&search);
 }

@@ -66,7 +66,7 @@ static enum weft_id_space choose_id_space(void)
         return IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
     bool can_pack_groups = !ir.unit->kernel->uses_sub_groups && size[0] && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS) &&
-                           (size[0] < lanes || (range_extent(0) && is_one_row && is_power_of_two(size[0])));
+                           (size[0] < lanes || (range_extent(0) && is_power_of_two(size[0] * size[1] * size[2])));
     return sees_groups && !can_pack_groups ? IDS_IN_GROUP : IDS_IN_RANGE;
 }
 

@@ -24,6 +24,7 @@ static bool mark_again(void)
     PASS("mark-aliases", mark_aliases)              \
     PASS("place-locals", place_local_variables)     \
     PASS("unroll-item", unroll_work_item)           \
+    PASS("clip-range", clip_range)                  \
     PASS("reshape-range", reshape_range)            \
     PASS("optimise-item", optimise_work_item)       \
     PASS("estimate-cost", estimate_cost)            \

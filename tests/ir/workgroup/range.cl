@@ -1,0 +1,41 @@
+// RUN: compile() { weftc %s --target avx2 --verify --assume all --local-size 64 --global-size 6400 "$@"; }
+// RUN: compile --kernel guarded --stop-after optimise-item | FileCheck %s --check-prefix CLIPPED
+// RUN: compile --kernel busy_beyond --stop-after clip-range | grep '"weft-range-0"="6400"'
+// RUN: compile --kernel flat --stop-after optimise-item | FileCheck %s --check-prefix RESHAPED
+// RUN: compile --kernel flat --effort quick --stop-after reshape-range | not grep weft-range
+// RUN: compile --kernel spelled --stop-after optimise-item | FileCheck %s --check-prefix RESHAPED
+
+// CLIPPED-NOT: icmp
+// CLIPPED: "weft-range-0"="6000"
+kernel void guarded(global int *out)
+{
+    int id = get_global_id(0);
+    if (id < 6000)
+        out[id] = 1;
+}
+
+kernel void busy_beyond(global int *out)
+{
+    int id = get_global_id(0);
+    if (id < 6000)
+        out[id] = 1;
+    if (id == 6300)
+        out[id] = 2;
+}
+
+// RESHAPED-NOT: {{[us](div|rem)}}
+// RESHAPED: "weft-range-0"="20" "weft-range-1"="10" "weft-range-2"="32"
+static void turn(global int *out, int id)
+{
+    out[id] = out[6400 + id % 20] + out[7000 + id / 20 % 10] + out[8000 + id / 200];
+}
+
+kernel void flat(global int *out)
+{
+    turn(out, get_global_id(0));
+}
+
+kernel void spelled(global int *out)
+{
+    turn(out, get_group_id(0) * get_local_size(0) + get_local_id(0));
+}
