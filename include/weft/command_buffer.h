@@ -1,4 +1,4 @@
-/* What cl_khr_command_buffer 0.9.8, its mutable dispatch and its multi-device form add to, or change in, the draft
+/* What cl_khr_command_buffer 1.0.0, its mutable dispatch and its multi-device form add to, or change in, the draft
  * that 2023's headers declare. Include weft/opencl.h, which reads this file only where it is needed. */
 #pragma once
 

@@ -23,7 +23,7 @@ const struct weft_extension weft_extensions[] = {
     {"cl_pocl_content_size", V(1, 0, 0), ALL},
     {"cl_pocl_svm_rect", V(0, 9, 0), ALL},
 
-    {"cl_khr_command_buffer", V(0, 9, 8), ALL},
+    {"cl_khr_command_buffer", V(1, 0, 0), ALL},
     {"cl_khr_command_buffer_mutable_dispatch", V(0, 9, 5), ALL},
     {"cl_khr_command_buffer_multi_device", V(0, 9, 2), ALL},
     {"cl_pocl_command_buffer_svm", V(0, 9, 0), ALL},

@@ -41,6 +41,17 @@ TEST(both_extension_lists_agree)
     assert_contains(names, "cl_khr_fp64");
 }
 
+/* Programs refuse the experimental revisions, whose functions changed from one to the next. */
+TEST(command_buffers_have_the_final_revision)
+{
+    cl_name_version versions[128] = {};
+    OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, sizeof versions, versions, nullptr));
+    const cl_name_version *row = versions;
+    while (row->version && strcmp(row->name, "cl_khr_command_buffer") != 0)
+        row++;
+    assert_int_equal(row->version, CL_MAKE_VERSION(1, 0, 0));
+}
+
 TEST(serves_both_kinds_of_loader)
 {
     const intptr_t *table = *(const intptr_t **)platform;
@@ -223,6 +234,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queries_check_their_buffers),
         cmocka_unit_test(both_extension_lists_agree),
+        cmocka_unit_test(command_buffers_have_the_final_revision),
         cmocka_unit_test(serves_both_kinds_of_loader),
         cmocka_unit_test(a_context_outlives_its_handle_while_a_queue_needs_it),
         cmocka_unit_test(bad_properties_are_refused),
