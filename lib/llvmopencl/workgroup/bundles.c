@@ -1,5 +1,5 @@
-/* Grows bundles upwards from runs of stores, and keeps each connected web of them that saves more shuffles than it
- * costs. */
+/* Grows bundles upwards from runs of stores, then downwards from the runs of loads that are left, and keeps each
+ * connected web of them that saves more shuffles than it costs. */
 #include "llvmopencl/workgroup/bundles.h"
 
 #include "llvmopencl/workgroup/widener.h"
@@ -149,6 +149,12 @@ static void grow(struct finder *finder, struct weft_bundle *bundle)
     }
 }
 
+/* Whether a bundle's members, all computed at the place of `last`, would be ready for `user`. */
+static bool comes_after(const struct finder *finder, LLVMValueRef user, LLVMValueRef last)
+{
+    return LLVMIsAPHINode(user) || position_of(finder, user) > position_of(finder, last);
+}
+
 static bool takes_whole(const struct finder *finder, LLVMValueRef user, LLVMValueRef value)
 {
     const struct weft_bundle *bundle = weft_map_get(&finder->bundles, user);
@@ -169,10 +175,64 @@ static void find_escapes(const struct finder *finder, struct weft_bundle *bundle
             if (takes_whole(finder, user, bundle->members[i]))
                 continue;
             bundle->escapes = true;
-            if (!LLVMIsAPHINode(user) && position_of(finder, user) <= position_of(finder, bundle->last))
+            if (!comes_after(finder, user, bundle->last))
                 bundle->gain = -INFINITY;
         }
     bundle->gain -= 2 * bundle->escapes * weight_of(finder, bundle->last);
+}
+
+/* The only user of `member` that does to it what `model` does to its operand `index`, or null. */
+static LLVMValueRef find_twin(LLVMValueRef member, LLVMValueRef model, unsigned index)
+{
+    LLVMValueRef twin = nullptr;
+    FOR_EACH_USE (use, member) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!is_same_operation(model, user) || operand(user, index) != member)
+            continue;
+        if (twin && twin != user)
+            return nullptr;
+        twin = user;
+    }
+    return twin;
+}
+
+static bool are_ready_in_time(const struct finder *finder, const LLVMValueRef *values, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        FOR_EACH_USE (use, values[i])
+            for (unsigned j = 0; j < count; j++)
+                if (!comes_after(finder, LLVMGetUser(use), values[j]))
+                    return false;
+    return true;
+}
+
+/* Follows a bundle for as long as its members fare alike: as far as a dot product's sum, for instance. */
+static void grow_downwards(struct finder *finder, const struct weft_bundle *bundle)
+{
+    FOR_EACH_USE (use, bundle->members[0]) {
+        LLVMValueRef model = LLVMGetUser(use), users[MAX_RUN];
+        if (!works_by_element(model))
+            continue;
+        unsigned index = 0, count = 0;
+        while (operand(model, index) != bundle->members[0])
+            index++;
+        while (count < bundle->count && (users[count] = find_twin(bundle->members[count], model, index)))
+            count++;
+        if (count == bundle->count && are_ready_in_time(finder, users, count))
+            try_bundle(finder, users, count);
+    }
+}
+
+static void grow_from(struct finder *finder, const struct weft_list *seeds, LLVMOpcode opcode)
+{
+    unsigned first = finder->all.count;
+    FOR_EACH (struct weft_run *, run, *seeds)
+        if (opcode_of(run->members[0]) == opcode)
+            try_bundle(finder, run->members, run->count);
+    for (unsigned i = first; opcode == LLVMLoad && i < finder->all.count; i++)
+        grow_downwards(finder, finder->all.items[i]);
+    for (unsigned i = first; i < finder->all.count; i++)
+        grow(finder, finder->all.items[i]);
 }
 
 struct weft_map find_bundles(const struct weft_shapes *shapes, const struct weft_map *runs)
@@ -187,14 +247,12 @@ struct weft_map find_bundles(const struct weft_shapes *shapes, const struct weft
         FOR_EACH_INSTRUCTION (instruction, shapes->flow->blocks[i]->ref) {
             weft_map_set(&finder.positions, instruction, (void *)++position);
             struct weft_run *run = weft_map_get(runs, instruction);
-            if (run && run->members[0] == instruction && opcode_of(instruction) == LLVMStore &&
-                is_power_of_two(run->count) && !is_uniform_in_row(shape_of(shapes, accessed_pointer(instruction))))
+            if (run && run->members[0] == instruction && is_power_of_two(run->count) &&
+                !is_uniform_in_row(shape_of(shapes, accessed_pointer(instruction))))
                 weft_list_add(&seeds, run);
         }
-    FOR_EACH (struct weft_run *, run, seeds)
-        try_bundle(&finder, run->members, run->count);
-    FOR_EACH (struct weft_bundle *, bundle, finder.all)
-        grow(&finder, bundle);
+    grow_from(&finder, &seeds, LLVMStore);
+    grow_from(&finder, &seeds, LLVMLoad);
     FOR_EACH (struct weft_bundle *, bundle, finder.all)
         find_escapes(&finder, bundle);
     FOR_EACH (struct weft_bundle *, bundle, finder.all)
