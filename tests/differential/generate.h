@@ -36,8 +36,16 @@ enum feature {
     FLAT_IDS,    /* One dimension, which the kernel splits into three by division. */
     SPELLED_IDS, /* Groups serve only to work out the global id. */
     ELEMENTWISE, /* Nearly all data has one vector type, whose components seldom meet. */
+    PIXELS,      /* Inputs are bytes. */
+    CONTRACTIONS,
+    SCATTERED_SUMS, /* Global atomics whose results nothing reads. */
     FEATURE_COUNT,
 };
+
+static inline uint64_t bit_of(enum feature feature)
+{
+    return UINT64_C(1) << feature;
+}
 
 extern const struct feature_info {
     const char *name;
@@ -45,7 +53,7 @@ extern const struct feature_info {
 } features[FEATURE_COUNT];
 
 struct generator_options {
-    uint32_t excluded;                 /* A bit for each feature. */
+    uint64_t included, excluded;       /* A bit for each feature. */
     unsigned default_sub_group_size;   /* The device's. */
     uint32_t required_sub_group_sizes; /* The sum of those that a kernel may ask for. */
     bool has_exact_division;

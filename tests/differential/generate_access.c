@@ -31,8 +31,10 @@ static void choose_elements(struct object *object, enum usage usage)
         type = scalar_of(has(WIDE_TYPES) && chance(30) ? LONG + below(2) : INT + below(2));
     else if (usage == APPROXIMATE)
         type = vector_of(FLOAT, smaller(type.width, 4));
-    else if (usage == INPUT && has(NARROW_TYPES) && chance(35))
+    else if (usage == INPUT && chance(has(PIXELS) ? 90 : has(NARROW_TYPES) ? 35 : 0))
         type = scalar_of(ONE_OF(UCHAR, UCHAR, UCHAR, CHAR));
+    else if (usage == INPUT && has(CONTRACTIONS) && chance(70))
+        type = scalar_of(FLOAT);
     /* A store of three components may also write a fourth. */
     if ((type.width == 3 && object->space != PRIVATE) || (object->space == LOCAL && type.width > 4))
         type.width = 2;
@@ -76,7 +78,7 @@ int add_object(enum space space, enum usage usage, bool is_argument)
     struct object *object = &program.objects[number];
     struct plan *plan = &generator.plans[number];
     *object = (struct object){.space = space, .function = generator.scope.function, .is_argument = is_argument};
-    *plan = (struct plan){.usage = usage, .has_checksum = chance(50)};
+    *plan = (struct plan){.usage = usage, .has_checksum = !has(SCATTERED_SUMS) && chance(50)};
     plan->atomic = ONE_OF(ADD, ADD, ADD, ADD, SUBTRACT, MIN, MAX, BIT_AND, BIT_OR, BIT_XOR);
     choose_elements(object, usage);
     object->pattern = chance(50) ? ONE_OF(SMALL_VALUES, ANY_VALUES) : below(RUNS + 1);
@@ -85,7 +87,8 @@ int add_object(enum space space, enum usage usage, bool is_argument)
         plan_ownership(plan, object);
 
     if (usage == COUNTERS)
-        object->length = ONE_OF(2, 3, 5, 17, 65);
+        object->length =
+            space == GLOBAL && has(SCATTERED_SUMS) && chance(50) ? ONE_OF(257, 5000, 16385) : ONE_OF(2, 3, 5, 17, 65);
     else if (space == LOCAL)
         object->length = plan->pitch * plan->slots;
     else if (!is_argument)

@@ -166,14 +166,18 @@ static struct node *atomic_on(const struct source *source, struct node *index, s
     struct node *node = make(S_ATOMIC, no_type, base_of(source), index, convert(type, operand));
     node->op = plan->atomic;
     node->flag = plan->has_checksum;
-    node->value = ONE_OF(ATOMIC_LEGACY, ATOMIC_LEGACY, ATOMIC_LEGACY, ATOMIC_C11, ATOMIC_C11, ATOMIC_EXCHANGE_LOOP);
+    node->value = !has(SCATTERED_SUMS) && chance(17) ? ATOMIC_EXCHANGE_LOOP : chance(60) ? ATOMIC_LEGACY : ATOMIC_C11;
     return node;
 }
 
-static struct node *count_in(const struct source *source)
+struct node *count_in(const struct source *source)
 {
     const struct object *object = &program.objects[source->object];
-    struct node *bin = with_constant(ADD, bounded(expression(int_type, any_level(), 1), object->length - 1), 1);
+    struct node *key = expression(int_type, any_level(), 1);
+    /* Bins that are far apart compete for a place in a table of recent ones. */
+    if (object->length > 1000 && chance(50))
+        key = with_constant(SHIFT_LEFT, convert(uint_type, key), 10);
+    struct node *bin = with_constant(ADD, bounded(key, object->length - 1), 1);
     return atomic_on(source, bin,
                      chance(35) ? constant(int_type, 1) : expression(object->fields[0].type, any_level(), 1));
 }

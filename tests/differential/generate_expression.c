@@ -239,7 +239,7 @@ static struct node *swizzle(struct node *vector, unsigned width)
     return node;
 }
 
-static struct node *reshaped(struct type type, struct node *value)
+struct node *reshaped(struct type type, struct node *value)
 {
     return convert(type, value->type.width > 1 && value->type.width != type.width ? swizzle(value, type.width) : value);
 }
@@ -341,27 +341,6 @@ static struct node *reinterpretation(struct type type, enum level level, int dep
     if (type.width == 3 || width < 1 || width > (has(VECTORS) ? MAX_WIDTH : 1))
         return leaf(type, level);
     return make(E_BITCAST, type, expression(vector_of(other, width), level, depth), nullptr, nullptr);
-}
-
-/* As in imaging: ints made from bytes, which may or may not fit in 16 bits. */
-static struct node *pixel_arithmetic(enum level level, int depth)
-{
-    if (depth-- <= 0 || chance(15)) {
-        struct node *value = chance(85) ? any_load(level) : nullptr;
-        value = value ? reshaped(scalar_of(value->type.scalar), value) : leaf(int_type, level);
-        return convert(int_type, scalar_size(value->type.scalar) == 1 ? value : convert(scalar_of(UCHAR), value));
-    }
-    struct node *first = pixel_arithmetic(level, depth);
-    switch (below(10)) {
-    case 0: return with_constant(MULTIPLY, first, ONE_OF(2, 3, -2, 29, 77, 128, 129, 150, 257, 258));
-    case 1: return with_constant(ONE_OF(SHIFT_RIGHT, SHIFT_RIGHT, DIVIDE), first, ONE_OF(1, 2, 3, 4, 8, 9, 17));
-    case 2:
-        return operate(CLAMP, first, constant(int_type, ONE_OF(0, -128)), constant(int_type, ONE_OF(255, 127, 40000)));
-    case 3:
-        return convert(int_type,
-                       operate(ABS, binary(SUBTRACT, first, pixel_arithmetic(level, depth)), nullptr, nullptr));
-    default: return binary(ONE_OF(ADD, ADD, ADD, SUBTRACT, MIN, MAX, MULTIPLY), first, pixel_arithmetic(level, depth));
-    }
 }
 
 struct node *expression(struct type type, enum level level, int depth)

@@ -34,6 +34,9 @@ const struct feature_info features[FEATURE_COUNT] = {
     [FLAT_IDS] = {"flat-ids", 15},
     [SPELLED_IDS] = {"spelled-ids", 15},
     [ELEMENTWISE] = {"elementwise", 12},
+    [PIXELS] = {"pixels", 8},
+    [CONTRACTIONS] = {"contractions", 10},
+    [SCATTERED_SUMS] = {"scattered-sums", 7},
 };
 
 struct generator generator;
@@ -166,7 +169,7 @@ static void define_data(struct node *block)
     }
 }
 
-static struct node *digest(struct node *value)
+struct node *digest(struct node *value)
 {
     struct type bits = vector_of(unsigned_like(value->type.scalar), value->type.width);
     if (is_real(value->type.scalar))
@@ -348,16 +351,18 @@ static void generate_kernel(void)
 static void choose_features(const struct generator_options *options)
 {
     for (int i = 0; i < FEATURE_COUNT; i++)
-        generator.features |= (uint32_t)chance(features[i].percent) << i;
-    generator.features &= ~options->excluded;
+        generator.features |= chance(features[i].percent) ? bit_of(i) : 0;
+    generator.features = (generator.features | options->included) & ~options->excluded;
     /* These shapes mean something only in kernels without the features that would hide them. */
-    const uint32_t groups = 1u << LOCAL_IDS | 1u << BARRIERS | 1u << COLLECTIVES | 1u << SUB_GROUPS;
-    if (has(SPELLED_IDS) || (has(FLAT_IDS) && chance(75)))
-        generator.features &= ~(1u << OFFSETS | (chance(85) ? groups : 0));
+    const uint64_t groups = bit_of(LOCAL_IDS) | bit_of(BARRIERS) | bit_of(COLLECTIVES) | bit_of(SUB_GROUPS);
+    if (has(SPELLED_IDS) || ((has(FLAT_IDS) || has(CONTRACTIONS)) && chance(75)))
+        generator.features &= ~(bit_of(OFFSETS) | (chance(85) ? groups : 0));
     generator.vector =
         vector_of(ONE_OF(FLOAT, FLOAT, FLOAT, UCHAR, UCHAR, INT, UINT, SHORT, DOUBLE), ONE_OF(2, 4, 4, 4, 8));
     generator.has_local_size = has(LOCAL_IDS) || has(BARRIERS) || has(COLLECTIVES) || has(SUB_GROUPS);
     generator.budget = ONE_OF(1, 2, 3, 4, 6, 6, 8, 8, 12, 12, 16, 24, 40);
+    if (has(CONTRACTIONS) && chance(70))
+        generator.budget = 1 + below(3);
     program.exact_division = options->has_exact_division && has(DIVISION) && chance(50);
     program.may_leave_barriers = has(EARLY_EXITS);
     unsigned size = 4 << below(4);

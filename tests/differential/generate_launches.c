@@ -23,7 +23,7 @@ static size_t any_offset(void)
 static struct range any_range(void)
 {
     struct range range = {.dimensions = generator.dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}};
-    size_t room = chance(5) ? 8000 : chance(50) ? 1200 : 300;
+    size_t room = chance(has(CONTRACTIONS) ? 30 : 5) ? 8000 : chance(50) ? 1200 : 300;
     size_t group_room = smaller(room, generator.dimensions == 1 ? 4096 : 256);
     bool is_left_to_runtime = !generator.has_local_size && !has(SPELLED_IDS) && chance(50);
     for (unsigned d = 0; d < range.dimensions; d++) {
@@ -57,7 +57,7 @@ static void flatten(struct range *range, size_t plane[2])
 
 void generate_ranges(void)
 {
-    generator.dimensions = has(FLAT_IDS) ? 1 : ONE_OF(1, 1, 1, 2, 2, 2, 3, 3);
+    generator.dimensions = has(FLAT_IDS) ? 1 : has(CONTRACTIONS) ? ONE_OF(2, 3, 3) : ONE_OF(1, 1, 1, 2, 2, 2, 3, 3);
     generator.has_offset = has(OFFSETS);
     generator.has_huge_offset = has(OFFSETS) && chance(30);
     generator.max_group = 1;
@@ -149,12 +149,12 @@ void generate_objects(void)
     for (int count = below(3); count > 0; count--)
         add_object(GLOBAL, OWNED, true);
     for (int count = 1 + below(3); count > 0; count--) {
-        enum space space = chance(80) ? GLOBAL : CONSTANT;
+        enum space space = chance(80) || has(PIXELS) || has(CONTRACTIONS) ? GLOBAL : CONSTANT;
         add_object(space, INPUT, space == GLOBAL || chance(50));
     }
     for (int count = has(BARRIERS) ? 1 + below(2) : 0; count > 0; count--)
         add_object(LOCAL, OWNED, chance(30));
-    for (int count = has(ATOMICS) ? 1 + below(2) : 0; count > 0; count--)
+    for (int count = has(ATOMICS) || has(SCATTERED_SUMS) ? 1 + below(2) : 0; count > 0; count--)
         add_object(GLOBAL, COUNTERS, true);
     if (has(ATOMICS) && has(BARRIERS))
         add_object(LOCAL, COUNTERS, chance(30));

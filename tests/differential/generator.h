@@ -86,7 +86,7 @@ struct scope {
 
 struct generator {
     uint64_t random;
-    uint32_t features;
+    uint64_t features;
     int budget; /* Statements left. */
     unsigned dimensions;
     size_t max_item, max_group; /* Bounds on scope.item and scope.member. */
@@ -138,6 +138,7 @@ int add_variable(const char *name, struct type type, enum level level);
 struct node *use(int variable);
 struct node *builtin_id(enum id id, unsigned dimension);
 struct node *role(enum role role);
+struct node *reshaped(struct type type, struct node *value);
 struct node *position(struct type type, enum level level);
 struct node *guard(enum level level);
 struct node *condition(enum level level, int depth);
@@ -178,9 +179,20 @@ struct node *statements(int most);
 /* generate_cooperation.c */
 struct node *initialise_local_memory(void);
 struct node *synchronisation(void);
+struct node *count_in(const struct source *source);
 struct node *atomic_update(void);
 struct node *collective(void);
 
+/* generate_idioms.c */
+/* As in imaging: ints made from bytes, which may or may not fit in 16 bits. */
+struct node *pixel_arithmetic(enum level level, int depth);
+struct node *filter_pixels(void);
+/* Sums of products, as in a convolution: work-items along one dimension share one operand, and the rest the other. */
+struct node *contraction(void);
+struct node *scattered_sums(void);
+
 /* generate_function.c */
+/* A uint that depends on all of the value's bits. */
+struct node *digest(struct node *value);
 struct node *function_call(void);
 struct node *function_exit(void);

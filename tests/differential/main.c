@@ -17,6 +17,7 @@ static const char usage[] =
     "  --first SEED      the first seed (1)\n"
     "  --count N         how many kernels (100)\n"
     "  --efforts LIST    of scalar, quick, full, rival and default (scalar,quick,full)\n"
+    "  --with LIST       features that every kernel gets\n"
     "  --without LIST    features to leave out\n"
     "  --output FOLDER   where failing trials are saved (.)\n"
     "  --shrink SECONDS  the most time to spend shrinking each failure (120)\n"
@@ -64,6 +65,14 @@ static enum feature find_feature(const char *name)
     errx(2, "there is no feature '%s'; see --help", name);
 }
 
+static uint64_t parse_features(char *list)
+{
+    uint64_t set = 0;
+    while (list)
+        set |= bit_of(find_feature(strsep(&list, ",")));
+    return set;
+}
+
 static const char *find_effort(const char *name)
 {
     static const char *const known[MAX_EFFORTS] = {"scalar", "quick", "full", "rival", "default"};
@@ -82,27 +91,18 @@ static void parse_efforts(char *list)
 static void parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"first", true, nullptr, 'f'},
-        {"count", true, nullptr, 'c'},
-        {"efforts", true, nullptr, 'e'},
-        {"without", true, nullptr, 'w'},
-        {"output", true, nullptr, 'o'},
-        {"shrink", true, nullptr, 's'},
-        {"timeout", true, nullptr, 't'},
-        {"print", false, nullptr, 'p'},
-        {"debug", false, nullptr, 'd'},
-        {"help", false, nullptr, 'h'},
-        {0},
+        {"first", true, nullptr, 'f'},  {"count", true, nullptr, 'c'},   {"efforts", true, nullptr, 'e'},
+        {"with", true, nullptr, 'i'},   {"without", true, nullptr, 'w'}, {"output", true, nullptr, 'o'},
+        {"shrink", true, nullptr, 's'}, {"timeout", true, nullptr, 't'}, {"print", false, nullptr, 'p'},
+        {"debug", false, nullptr, 'd'}, {"help", false, nullptr, 'h'},   {0},
     };
     for (int option; (option = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         switch (option) {
         case 'f': options.first = parse_number(optarg); break;
         case 'c': options.count = parse_number(optarg); break;
         case 'e': parse_efforts(optarg); break;
-        case 'w':
-            for (char *list = optarg; list;)
-                options.generator.excluded |= 1u << find_feature(strsep(&list, ","));
-            break;
+        case 'i': options.generator.included |= parse_features(optarg); break;
+        case 'w': options.generator.excluded |= parse_features(optarg); break;
         case 'o': options.output = optarg; break;
         case 's': options.shrink_seconds = parse_number(optarg); break;
         case 't': options.timeout = parse_number(optarg); break;

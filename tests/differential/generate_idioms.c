@@ -1,0 +1,109 @@
+/* What real kernels do and random statements seldom would. The compiler has a transformation for each. */
+#include "generator.h"
+
+static struct scope *const scope = &generator.scope;
+
+static struct node *byte_from_memory(enum level level)
+{
+    const struct source *input = pick_source(INPUT, GLOBAL);
+    struct node *value = has(PIXELS) && input && chance(85) ? element(input, position(int_type, level))
+                         : chance(85)                       ? any_load(level)
+                                                            : nullptr;
+    value = value ? reshaped(scalar_of(value->type.scalar), value) : expression(int_type, level, 0);
+    return convert(int_type, scalar_size(value->type.scalar) == 1 ? value : convert(scalar_of(UCHAR), value));
+}
+
+struct node *pixel_arithmetic(enum level level, int depth)
+{
+    if (depth-- <= 0 || chance(15))
+        return byte_from_memory(level);
+    struct node *first = pixel_arithmetic(level, depth);
+    switch (below(14)) {
+    case 0: return with_constant(MULTIPLY, first, ONE_OF(2, 3, -2, 29, 77, 128, 129, 150, 257, 258));
+    case 1: return with_constant(ONE_OF(SHIFT_RIGHT, SHIFT_RIGHT, DIVIDE), first, ONE_OF(1, 2, 3, 4, 8, 9, 17));
+    case 2:
+        return operate(CLAMP, first, constant(int_type, ONE_OF(0, -128)), constant(int_type, ONE_OF(255, 127, 40000)));
+    case 3:
+        return convert(int_type,
+                       operate(ABS, binary(SUBTRACT, first, pixel_arithmetic(level, depth)), nullptr, nullptr));
+    case 4: return with_constant(ONE_OF(ADD, BIT_AND, BIT_OR, BIT_XOR), first, ONE_OF(1, 15, 128, -16, 32512, -32640));
+    case 5:
+        return convert(int_type, binary(ONE_OF(MIN, MAX), convert(uint_type, first), pixel_arithmetic(level, depth)));
+    case 6: {
+        struct node *other = pixel_arithmetic(level, depth);
+        if (chance(30))
+            other = convert(uint_type, other);
+        struct node *test = binary(ONE_OF(LESS, GREATER_EQUAL, EQUAL), other, clone(first));
+        return make(E_CHOICE, int_type, test, first, pixel_arithmetic(level, 0));
+    }
+    case 7: return binary(ONE_OF(BIT_AND, BIT_OR, BIT_XOR), first, pixel_arithmetic(level, depth));
+    default: return binary(ONE_OF(ADD, ADD, ADD, SUBTRACT, MIN, MAX, MULTIPLY), first, pixel_arithmetic(level, depth));
+    }
+}
+
+struct node *filter_pixels(void)
+{
+    struct node *value = pixel_arithmetic(VARYING, 2 + below(2)), *place = any_writable();
+    if (chance(40))
+        value = with_constant(ONE_OF(SHIFT_RIGHT, DIVIDE), value, ONE_OF(1, 2, 3, 4, 5, 9));
+    if (chance(40))
+        value = operate(CLAMP, value, constant(int_type, 0), constant(int_type, 255));
+    return place && chance(50) ? as_store(place, value) : accumulate(value);
+}
+
+/* An operand of a contraction. It depends on the counter, and on the ids in the set `dimensions`. */
+static struct node *factor(struct type type, int counter, unsigned dimensions)
+{
+    const struct source *input = pick_source(INPUT, GLOBAL);
+    struct node *index = chance(50) ? use(counter) : binary(MULTIPLY, use(counter), convert(int_type, role(ROW_PITCH)));
+    for (unsigned d = 0; d < generator.dimensions; d++) {
+        if (!(dimensions >> d & 1))
+            continue;
+        struct node *id = convert(int_type, use(has(FLAT_IDS) && !scope->function ? scope->parts[d] : scope->ids[d]));
+        index = binary(ADD, index, d ? binary(MULTIPLY, id, convert(int_type, role(ONE_OF(ROW_PITCH, TRIPS)))) : id);
+    }
+    return reshaped(type, input ? element(input, index) : index);
+}
+
+struct node *contraction(void)
+{
+    struct type type = scalar_of(ONE_OF(FLOAT, FLOAT, FLOAT, DOUBLE, UINT));
+    unsigned weights = ONE_OF(2, 4, 4, 4, 6, 0);
+    int counter = add_variable("i", int_type, UNIFORM), shared = add_variable("sample", type, VARYING);
+    struct node *before = SEQUENCE(nullptr), *after = SEQUENCE(nullptr);
+    struct node *body = SEQUENCE(assignment(shared, factor(type, counter, 7 & ~weights)));
+    for (int sums = ONE_OF(1, 1, 2, 3); sums > 0; sums--) {
+        int sum = add_variable("sum", type, VARYING);
+        struct node *weight = factor(type, counter, weights);
+        append(before, assignment(sum, chance(50) ? constant(type, 0) : expression(type, any_level(), 0)));
+        append(body,
+               assignment(sum, is_real(type.scalar) ? operate(FMA, use(shared), weight, use(sum))
+                                                    : binary(ADD, binary(MULTIPLY, weight, use(shared)), use(sum))));
+        append(after, accumulate(is_real(type.scalar) ? digest(use(sum)) : use(sum)));
+    }
+    if (chance(50)) {
+        struct node *column = binary(ADD, convert(int_type, use(scope->ids[0])), use(counter));
+        body = when(chance(50) ? binary(LESS, column, convert(int_type, role(WIDTH)))
+                               : with_constant(GREATER, factor(int_type, counter, 1), 0),
+                    body);
+    }
+    struct node *trips = chance(50) ? convert(int_type, role(TRIPS)) : constant(int_type, ONE_OF(3, 9, 17, 33));
+    return SEQUENCE(before,
+                    counted_loop(counter, constant(int_type, 0), binary(LESS, use(counter), trips),
+                                 with_constant(ADD, use(counter), 1), body),
+                    after);
+}
+
+/* The loop ends when the data says so, so that no compiler can tell that the kernel is short. */
+struct node *scattered_sums(void)
+{
+    const struct source *counters = pick_source(COUNTERS, GLOBAL);
+    if (!counters)
+        return nullptr;
+    int rest = add_variable("rest", uint_type, VARYING);
+    struct node *first = with_constant(BIT_AND, expression(uint_type, VARYING, 1), ONE_OF(3, 15, 0x1111));
+    struct node *body = SEQUENCE(accumulate(use(rest)), count_in(counters),
+                                 chance(40) ? count_in(pick_source(COUNTERS, GLOBAL)) : nullptr);
+    return counted_loop(rest, first, with_constant(NOT_EQUAL, use(rest), 0),
+                        binary(BIT_AND, use(rest), with_constant(SUBTRACT, use(rest), 1)), body);
+}
