@@ -12,12 +12,14 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     SPIN_NS = 200 * 1000,      /* Several times what a sleep and a wake-up cost. */
     GUEST_SPIN_NS = 20 * 1000, /* For a thread without a seat, and before a spinning one starts to yield. */
     NAP_NS = 500 * 1000,       /* How long seat 0 is kept for an application thread that may come to wait. */
     ERRAND_DELAY_NS = 500,     /* From sending an errand to its start, and from its end to that being seen. */
+    RELIEF_NAP_US = 100,
     MAX_ERRANDS = 15,
     WORKER_STACK = 64 << 20,
 };
@@ -465,6 +467,42 @@ void weft_executor_flush(void)
         hand_over(false);
 }
 
+struct relief {
+    unsigned seat;
+    atomic_bool is_dismissed;
+};
+
+static void *run_relief(void *data)
+{
+    struct relief *relief = data;
+    weft_thread_become_worker();
+    take_seat(relief->seat);
+    for (; !relief->is_dismissed; usleep(RELIEF_NAP_US))
+        while (work_once(&(struct weft_hand){.seat = self.seat}))
+            continue;
+    free(relief);
+    return nullptr;
+}
+
+/* A native kernel or other host function that waits holds its seat, and all the seats may be held so. Another thread
+ * does the seat's work meanwhile: this one might take up something that waits for the function to go on. */
+static void wait_with_relief(const struct weft_wait *wait)
+{
+    WEFT_DEFER_CANCELLATION;
+    struct relief *relief = nullptr;
+    for (; !wait->is_over(wait); usleep(RELIEF_NAP_US)) {
+        if (relief || !has_units_for(self.seat) || !(relief = malloc(sizeof *relief)))
+            continue;
+        *relief = (struct relief){.seat = self.seat};
+        if (!weft_start_thread("weft-worker", WORKER_STACK, run_relief, relief)) {
+            free(relief);
+            relief = nullptr;
+        }
+    }
+    if (relief)
+        relief->is_dismissed = true;
+}
+
 void weft_executor_help(const struct weft_wait *wait, struct weft_seats seats)
 {
     atomic_uint *state = &executor.seats[0].state;
@@ -482,6 +520,8 @@ void weft_executor_help(const struct weft_wait *wait, struct weft_seats seats)
         spin(&never_changes, 0, wait, GUEST_SPIN_NS);
     }
     hand_over(!wait->is_over(wait));
+    if (self.is_seated)
+        wait_with_relief(wait);
 }
 
 /* The child has none of the threads, and the tasks are the parent's. */
