@@ -100,7 +100,7 @@ static bool suits(const struct conversion *conversion, const struct argument *ar
 static void print_integer(FILE *stream, const char *format, const struct conversion *conversion, unsigned size,
                           uint64_t value)
 {
-    unsigned unused_bits = size < 8 ? 64 - size * 8 : 0;
+    unsigned unused_bits = size && size < 8 ? 64 - size * 8 : 0;
     value <<= unused_bits;
     if (conversion->specifier == 'd' || conversion->specifier == 'i')
         fprintf(stream, format, conversion->width, conversion->precision, (long long)value >> unused_bits);
