@@ -14,12 +14,3 @@ foreach(source IN LISTS modules refused)
         add_test(NAME spirv.${name}.corrupted COMMAND spirv-read corrupt ${binary})
     endif()
 endforeach()
-
-# Not built by default. Only the reader is instrumented, and always by Clang.
-file(GLOB reader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/llvmopencl/spirv/*.c)
-set(lib ${PROJECT_SOURCE_DIR}/lib)
-add_custom_target(spirv-fuzzer DEPENDS spirv-read WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM
-    COMMAND ${WEFT_LLVM_PREFIX}/bin/clang -std=gnu${CMAKE_C_STANDARD} -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-            -D_GNU_SOURCE -I${lib} -I${PROJECT_BINARY_DIR}/lib/llvmopencl/generated -isystem ${WEFT_LLVM_PREFIX}/include
-            ${reader} ${lib}/common/spirv_environment.c ${lib}/common/bytes.c fuzz.c mutate.c
-            -L${WEFT_LLVM_PREFIX}/lib -lLLVM -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/spirv-fuzzer)
