@@ -177,6 +177,15 @@ TEST(a_folder_that_others_can_write_is_not_used)
     assert_int_equal(visit_entries(nullptr), count);
 }
 
+TEST(a_folder_of_another_user_is_not_used)
+{
+    check(KERNEL_GIVING("6"), nullptr, 6, true);
+    if (chown("cache", geteuid() + 1, -1) != 0)
+        skip(); /* Only root can give a folder away. */
+    check(KERNEL_GIVING("6"), nullptr, 6, true);
+    check(KERNEL_GIVING("6"), nullptr, 6, true);
+}
+
 TEST(a_missing_or_full_cache_only_costs_time)
 {
     write_text_file("cache", "a file is in the way");
@@ -360,6 +369,7 @@ int main(int argc, char **argv)
         CACHE_TEST(damaged_or_exposed_entries_are_made_again),
         CACHE_TEST(damage_does_not_reach_a_kernel_that_is_loaded),
         CACHE_TEST(a_folder_that_others_can_write_is_not_used),
+        CACHE_TEST(a_folder_of_another_user_is_not_used),
         CACHE_TEST(a_missing_or_full_cache_only_costs_time),
         CACHE_TEST(a_read_only_cache_is_still_read),
         CACHE_TEST(what_was_used_longest_ago_makes_room),

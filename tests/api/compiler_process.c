@@ -2,6 +2,7 @@
 #include "support/programs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <pthread.h>
 #include <signal.h>
@@ -38,6 +39,24 @@ TEST(a_crash_is_a_build_error_and_is_no_childs)
     signal(SIGCHLD, SIG_DFL);
 }
 
+TEST(the_applications_children_and_pipes_stay_its_own)
+{
+    OK(clUnloadPlatformCompiler(platform));
+    int ends[2], status;
+    assert_int_equal(pipe2(ends, O_NONBLOCK), 0);
+    pid_t child = fork();
+    if (!child)
+        _exit(3);
+    assert_int_equal(waitid(P_PID, child, &(siginfo_t){}, WEXITED | WNOWAIT), 0);
+    assert_int_equal(build_and_run(KERNEL_GIVING("7"), nullptr), 7);
+    /* The pipe would have no end while the compiler held it. */
+    close(ends[1]);
+    assert_int_equal(read(ends[0], &status, 1), 0);
+    close(ends[0]);
+    assert_int_equal(wait(&status), child);
+    assert_int_equal(WEXITSTATUS(status), 3);
+}
+
 /* The one process that this test has adopted. */
 static pid_t adopted_compiler(void)
 {
@@ -69,7 +88,8 @@ TEST(a_killed_compiler_is_replaced)
     assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     assert_build_fails("start a compiler", nullptr, CL_BUILD_PROGRAM_FAILURE, "error");
 
-    /* While it is idle. */
+    /* While it is idle, so that the next request goes to a closed socket. */
+    signal(SIGPIPE, SIG_DFL);
     pid_t compiler = adopted_compiler();
     kill(compiler, SIGKILL);
     assert_int_equal(waitpid(compiler, nullptr, 0), compiler);
@@ -124,6 +144,7 @@ int main(void)
     setenv("WEFT_CACHE_DIR", "/dev/null/none", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash_is_a_build_error_and_is_no_childs),
+        cmocka_unit_test(the_applications_children_and_pipes_stay_its_own),
         cmocka_unit_test(a_killed_compiler_is_replaced),
         cmocka_unit_test(threads_build_at_once),
     };

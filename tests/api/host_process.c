@@ -293,12 +293,27 @@ static void use_inherited_objects(void)
     assert_int_equal(clEnqueueMarkerWithWaitList(queue, 1, &busy_event, nullptr), CL_OUT_OF_RESOURCES);
 }
 
+/* The parent's workers are not there to be stopped. */
+static void exit_normally(void)
+{
+    exit(0);
+}
+
+static void run_another_program(void)
+{
+    execl("/bin/sh", "sh", "-c", "exit 0", nullptr);
+    _exit(1);
+}
+
 static void forks(void)
 {
     in_child(open_and_compute);
     open_and_compute();
     start_endless_kernel(busy_queue = make_queue(device, 0), &busy_event);
     in_child(use_inherited_objects);
+    in_child(run_another_program);
+    if (!UNDER_SANITIZER) /* The search for leaks would miss what the parent's threads held. */
+        in_child(exit_normally);
     compute(queue);
 }
 
@@ -321,6 +336,17 @@ static void launch_many(cl_kernel kernel, int count)
     }
 }
 
+static size_t count_mappings(void)
+{
+    size_t count = 0;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    assert_non_null(maps);
+    for (int c; (c = getc(maps)) != EOF;)
+        count += c == '\n';
+    fclose(maps);
+    return count;
+}
+
 static void repeat(void)
 {
     open_and_compute();
@@ -328,13 +354,15 @@ static void repeat(void)
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){});
     SET_ARGUMENT(kernel, 0, buffer);
     launch_many(kernel, 1000);
-    size_t heap = mallinfo2().uordblks, files = count_open_files();
+    size_t heap = mallinfo2().uordblks, files = count_open_files(), mappings = count_mappings();
     int cycles = UNDER_THREAD_SANITIZER ? 50 : 1000;
     launch_many(kernel, 200 * cycles);
     for (int i = 0; i < cycles; i++)
         compute(queue);
     assert_in_range(mallinfo2().uordblks, 0, heap + (16 << 10));
     assert_in_range(count_open_files(), 0, files);
+    if (!UNDER_SANITIZER) /* A worker that starts late adds its stack, scratch memory and heap. */
+        assert_in_range(count_mappings(), 0, mappings + 8 * sysconf(_SC_NPROCESSORS_ONLN));
     OK(clReleaseKernel(kernel));
     RELEASE_MEMORY(buffer);
     close_context(nullptr);

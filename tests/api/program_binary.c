@@ -2,6 +2,7 @@
 #include "support/programs.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { BINARY_CAPACITY = 1 << 16 };
 
@@ -117,6 +118,18 @@ TEST(any_damage_to_a_binary_is_found)
     assert_null(load(&binary, binary.size + 1, CL_INVALID_BINARY));
 }
 
+TEST(binaries_of_other_runtimes_are_refused)
+{
+    static const char *const beginnings[] = {
+        "\177ELF\2\1\1",         "BC\xc0\xde", "\3\2\x23\7", "poclbin", ".version 8.0\n.target sm_90\n",
+        "kernel void k(void) {}"};
+    for (size_t i = 0; i < COUNT(beginnings); i++) {
+        static struct binary binary;
+        strncpy((char *)binary.bytes, beginnings[i], BINARY_CAPACITY - 1);
+        assert_null(load(&binary, 4096, CL_INVALID_BINARY));
+    }
+}
+
 TEST(a_binary_of_format_1_still_runs)
 {
     static struct binary binary;
@@ -136,6 +149,7 @@ int main(void)
         cmocka_unit_test(a_failed_link_keeps_its_log),
         cmocka_unit_test_setup_teardown(embedded_headers_come_before_files, enter_scratch_folder, leave_scratch_folder),
         cmocka_unit_test(any_damage_to_a_binary_is_found),
+        cmocka_unit_test(binaries_of_other_runtimes_are_refused),
         cmocka_unit_test(a_binary_of_format_1_still_runs),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

@@ -7,11 +7,14 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <search.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 atomic_long requests, failing_request = -1;
@@ -74,6 +77,42 @@ static int try_pthread_create(pthread_t *thread, const pthread_attr_t *attribute
     return fails() ? EAGAIN : pthread_create(thread, attributes, run, data);
 }
 
+static void *try_tsearch(const void *key, void **root, int (*compare)(const void *, const void *))
+{
+    return !tfind(key, root, compare) && fails() ? nullptr : tsearch(key, root, compare);
+}
+
+static int try_pthread_setspecific(pthread_key_t key, const void *value)
+{
+    return fails() ? ENOMEM : pthread_setspecific(key, value);
+}
+
+static int try_mprotect(void *address, size_t size, int protection)
+{
+    return fails() ? -1 : mprotect(address, size, protection);
+}
+
+static ssize_t try_send(int socket, const void *bytes, size_t size, int flags)
+{
+    return fails() ? -1 : send(socket, bytes, size, flags);
+}
+
+static ssize_t try_recv(int socket, void *bytes, size_t size, int flags)
+{
+    return fails() ? -1 : recv(socket, bytes, size, flags);
+}
+
+static int try_posix_spawn(pid_t *id, const char *path, const posix_spawn_file_actions_t *actions,
+                           const posix_spawnattr_t *attributes, char *const *arguments, char *const *environment)
+{
+    return fails() ? EAGAIN : posix_spawn(id, path, actions, attributes, arguments, environment);
+}
+
+static int try_mkdirat(int folder, const char *path, mode_t mode)
+{
+    return fails() ? -1 : mkdirat(folder, path, mode);
+}
+
 static int try_open(const char *path, int flags, mode_t mode)
 {
     return fails() ? -1 : open(path, flags, mode);
@@ -130,11 +169,19 @@ static void redirect(const char *name, void **link, bool with_files)
         const char *name;
         void *function;
         bool is_for_files;
-    } hooks[] = {
-        HOOK(malloc),          HOOK(calloc),      HOOK(realloc),       HOOK(reallocarray),  HOOK(aligned_alloc),
-        HOOK(posix_memalign),  HOOK(strdup),      HOOK(mmap),          HOOK(write),         HOOK(pthread_create),
-        FILE_HOOK(open),       FILE_HOOK(openat), FILE_HOOK(read),     FILE_HOOK(renameat), FILE_HOOK(memfd_create),
-        FILE_HOOK(socketpair), FILE_HOOK(getcwd), FILE_HOOK(realpath), FILE_HOOK(dlopen)};
+    } hooks[] = {HOOK(malloc),          HOOK(calloc),
+                 HOOK(realloc),         HOOK(reallocarray),
+                 HOOK(aligned_alloc),   HOOK(posix_memalign),
+                 HOOK(strdup),          HOOK(mmap),
+                 HOOK(write),           HOOK(pthread_create),
+                 HOOK(tsearch),         HOOK(pthread_setspecific),
+                 HOOK(mprotect),        FILE_HOOK(send),
+                 FILE_HOOK(recv),       FILE_HOOK(posix_spawn),
+                 FILE_HOOK(mkdirat),    FILE_HOOK(open),
+                 FILE_HOOK(openat),     FILE_HOOK(read),
+                 FILE_HOOK(renameat),   FILE_HOOK(memfd_create),
+                 FILE_HOOK(socketpair), FILE_HOOK(getcwd),
+                 FILE_HOOK(realpath),   FILE_HOOK(dlopen)};
     for (size_t i = 0; i < COUNT(hooks); i++) {
         if (!strcmp(name, hooks[i].name) && (with_files || !hooks[i].is_for_files)) {
             assert_int_equal(mprotect((void *)((uintptr_t)link & -(uintptr_t)getpagesize()), 1, PROT_READ | PROT_WRITE),
