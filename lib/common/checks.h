@@ -16,6 +16,7 @@ enum weft_site_kind {
 /* A checked place in the source. One check may cover neighbouring accesses, whose sites then form an array. */
 struct weft_site {
     const char *file, *text; /* Of the line. Null where not known. */
+    const char *callers;     /* The places of the calls that lead here, the innermost first, or null. */
     uint32_t line, column;
     uint32_t text_column; /* Where `text` starts in its line. */
     uint32_t number;      /* Tells sites without a line apart. */

@@ -4,6 +4,7 @@
 #include "common/sync.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -69,30 +70,56 @@ static bool load_entry(struct weft_answer *answer, struct weft_loaded_variant *l
     return true;
 }
 
-/* Profilers show the label. */
-static bool load_copy(struct weft_span code, const char *kernel, struct weft_loaded_variant *loaded)
+/* perf reads symbols once the process has gone, from the file that it last saw mapped at an address. So the cache's
+ * file is mapped over the code for a moment, and the copy is put back by mremap(), which perf is not told of. */
+static void show_entry_to_profilers(const struct weft_answer *answer, const struct weft_loaded_variant *loaded)
+{
+    struct link_map *map;
+    if (answer->entry.file < 0 || dlinfo(loaded->library, RTLD_DI_LINKMAP, (void *)&map))
+        return;
+    const ElfW(Ehdr) *header = (const void *)answer->product.data;
+    const ElfW(Phdr) *segments = (const void *)(answer->product.data + header->e_phoff);
+    for (const ElfW(Phdr) *code = segments; code < segments + header->e_phnum; code++) {
+        if (code->p_type != PT_LOAD || !(code->p_flags & PF_X))
+            continue;
+        size_t lead = code->p_vaddr % getpagesize(), size = lead + code->p_filesz;
+        void *place = (void *)(map->l_addr + code->p_vaddr - lead);
+        off_t offset = (off_t)(code->p_offset - lead);
+        void *copy = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_PRIVATE, loaded->file, offset);
+        if (copy == MAP_FAILED)
+            continue;
+        [[maybe_unused]] void *shown =
+            mmap(place, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, answer->entry.file, offset);
+        if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, place) == MAP_FAILED)
+            munmap(copy, size);
+    }
+}
+
+static bool load_copy(const struct weft_answer *answer, const char *kernel, struct weft_loaded_variant *loaded)
 {
     char label[128];
     snprintf(label, sizeof label, "weft-%s", kernel);
     int file = memfd_create(label, MFD_CLOEXEC);
     if (file < 0)
         return false;
-    if (weft_may_write_size(code.size) && weft_write_file(file, code))
+    if (weft_may_write_size(answer->product.size) && weft_write_file(file, answer->product))
         loaded->library = open_by_descriptor(file);
-    if (loaded->library)
-        loaded->file = file;
-    else
+    if (!loaded->library) {
         close(file);
-    return loaded->library;
+        return false;
+    }
+    loaded->file = file;
+    show_entry_to_profilers(answer, loaded);
+    return true;
 }
 
 /* Code runs from a copy, since a mapped file that is cut short, or removed by another machine that shares the cache,
- * would crash the application. Only a profiler needs the file itself, to read a kernel's lines from it later. */
+ * would crash the application. With -g it runs from the file, for profilers that attach later. */
 static bool load(struct weft_answer *answer, const struct weft_kernel_info *kernel, struct weft_loaded_variant *loaded,
                  struct weft_bytes *log)
 {
-    if ((kernel->flags & WEFT_BUILD_DEBUG && load_entry(answer, loaded)) ||
-        load_copy(answer->product, kernel->name, loaded) || load_entry(answer, loaded))
+    if ((kernel->flags & WEFT_BUILD_DEBUG && load_entry(answer, loaded)) || load_copy(answer, kernel->name, loaded) ||
+        load_entry(answer, loaded))
         return true;
     const char *reason = dlerror();
     weft_bytes_printf(log, "error: the kernel's code cannot be loaded: %s\n",

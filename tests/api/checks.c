@@ -26,7 +26,8 @@ struct example {
 static const struct example bad_accesses[] = {
     {"out[i + 1] = in[i];",
      1,
-     {"<source>:5:12: out-of-bounds write in kernel 'k'\n     5 | out[i + 1] = in[i];\n       |            ^\n",
+     {"<source>:5:12: out-of-bounds write in kernel 'k'\n     5 | out[i + 1] = in[i];\n       |            ^\n  "
+      "work-item",
       "work-item (255), local id (63) in group (3), writes 4 bytes at offset 1024 of argument 0 'out', whose size is "
       "1024 bytes"}},
     {"out[i] = in[i - 1];", 1, {"out-of-bounds read", "work-item (0),", "offset -4 of argument 1 'in'"}},
@@ -49,7 +50,9 @@ static const struct example bad_accesses[] = {
      1,
      {"offset 16 of private variable 'own', whose size is 16 bytes"}},
     {"int own[4] = {0}, j = 4; own[j] = 1; out[i] = own[0];", 1, {"offset 16 of private variable 'own'"}},
-    {"int own[2] = {i, l}; out[i] = fetch(own, n);", 1, {"<source>:2:", "offset 1024 of private variable 'own'"}},
+    {"int own[2] = {i, l}; out[i] = fetch(own, n);",
+     1,
+     {"<source>:2:", "\n  called from <source>:5:31\n", "offset 1024 of private variable 'own'"}},
     {"out[i] = vload4(0, in + i).w;", 1, {"work-item (25", "of argument 1 'in'"}},
     {"if (i == 85) vstore3((int3)1, i, out);", 1, {"work-item (85),", "of argument 0 'out'"}},
     {"atomic_inc(out + n);", 1, {"atomically writes 4 bytes at offset 1024"}},

@@ -1,6 +1,8 @@
-/* With -g, gdb stops at a kernel's source line and prints its variables. The test runs itself under gdb. */
+/* With -g, gdb stops at a kernel's source line and prints its variables, and perf names kernels. The test runs itself
+ * under both. */
 #include "support/capture.h"
 #include "support/programs.h"
+#include "support/scenario.h"
 
 #include <spawn.h>
 #include <stdlib.h>
@@ -35,6 +37,30 @@ static void launch(const char *options)
     OK(clFinish(queue));
 }
 
+static void spin(const char *options)
+{
+    open_context(nullptr);
+    cl_kernel kernel = build_kernel("kernel void spin(global uint *p) { uint x = p[get_global_id(0)];\n"
+                                    "for (int i = 0; i < 1 << 20; i++) x = x * x + i; p[get_global_id(0)] = x; }",
+                                    options, "spin");
+    SET_ARGUMENT(kernel, 0, make_buffer(0, 64 * sizeof(cl_uint), nullptr));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, (size_t[]){64}, nullptr, NO_EVENTS));
+    OK(clFinish(queue));
+}
+
+/* Returns what the program printed, for the caller to free, or null if it failed. */
+static char *run(char *const *arguments)
+{
+    start_capture(STDOUT_FILENO);
+    pid_t child;
+    int status = -1;
+    if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments, environ) == 0)
+        waitpid(child, &status, 0);
+    char *output = status ? nullptr : read_capture();
+    stop_capture(nullptr);
+    return output;
+}
+
 /* `expected` lists, in order, texts that gdb must print, and ends with null. */
 static void debug(char *options, const char *commands, const char *const *expected)
 {
@@ -53,12 +79,8 @@ static void debug(char *options, const char *commands, const char *const *expect
                          self,
                          options,
                          nullptr};
-    start_capture(STDOUT_FILENO);
-    pid_t gdb;
-    if (posix_spawnp(&gdb, "gdb", nullptr, nullptr, arguments, environ) == 0)
-        waitpid(gdb, nullptr, 0);
-    char *output = read_capture();
-    stop_capture(nullptr);
+    char *output = run(arguments);
+    assert_non_null(output);
     for (const char *rest = output; *expected; expected++)
         if (!(rest = strstr(rest, *expected)))
             fail_msg("gdb did not print \"%s\":\n%s", *expected, output);
@@ -92,12 +114,23 @@ TEST(stepping_follows_the_source)
           (const char *[]){"#0  mirror (", ".cl:10\n", nullptr});
 }
 
-/* A profiler reads symbols after the process has gone, from the file that was mapped. */
-TEST(a_profiler_can_name_the_kernel)
+#define PERF_RECORD "perf", "record", "--quiet", "--no-buildid", "--no-bpf-event", "--event", "cpu-clock:u"
+
+TEST(perf_names_the_kernel_with_or_without_debug_information)
 {
-    debug("-g -O2 -cl-std=CL3.0",
-          "break mirror\nrun\ninfo symbol $pc\npipe info proc mappings | grep r-xp | grep -c memfd:weft-mirror\n",
-          (const char *[]){"\nmirror", "box", "\n0\n", nullptr});
+    char *output = run((char *[]){PERF_RECORD, "true", nullptr});
+    if (!output)
+        skip(); /* Many systems keep perf from ordinary users. */
+    char *self = realpath("/proc/self/exe", nullptr), *options[] = {"", "-g", "-g -O2"};
+    for (size_t i = 0; i < COUNT(options); i++) {
+        free(output);
+        free(run((char *[]){PERF_RECORD, self, options[i], "spin", nullptr}));
+        output = run((char *[]){"perf", "report", "--stdio", "--force", "--sort", "symbol", nullptr});
+        assert_non_null(output);
+        assert_contains(output, "[.] spin.");
+    }
+    free(output);
+    free(self);
 }
 
 TEST(optimised_code_keeps_its_lines)
@@ -108,7 +141,7 @@ TEST(optimised_code_keeps_its_lines)
 int main(int argc, char **argv)
 {
     if (argc > 1) {
-        launch(argv[1]);
+        (argc > 2 ? spin : launch)(argv[1]);
         /* A leak check cannot run under a debugger. */
         _exit(EXIT_SUCCESS);
     }
@@ -116,7 +149,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(variables_can_be_read_across_a_barrier_and_a_call),
         cmocka_unit_test(local_and_program_scope_variables_can_be_read),
         cmocka_unit_test(stepping_follows_the_source),
-        cmocka_unit_test(a_profiler_can_name_the_kernel),
+        cmocka_unit_test(perf_names_the_kernel_with_or_without_debug_information),
         cmocka_unit_test(optimised_code_keeps_its_lines),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

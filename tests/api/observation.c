@@ -64,6 +64,39 @@ static const char *skip_value(const char *at)
     return *at == closer ? at + 1 : nullptr;
 }
 
+struct record {
+    char phase;
+    unsigned long row, start, end;
+};
+
+static unsigned long number_after(const char *record, const char *key, double scale)
+{
+    const char *at = memmem(record, strcspn(record, "\n"), key, strlen(key));
+    return at ? (unsigned long)(strtod(at + strlen(key), nullptr) * scale + 0.5) : 0;
+}
+
+/* Perfetto wants the slices of a row to nest, and drops an arrow unless each of its ends is within a slice. */
+static void check_rows(const char *text)
+{
+    static struct record records[4096];
+    size_t count = 0;
+    for (const char *opening = "{\"ph\":\""; count < COUNT(records) && (text = strstr(text + 1, opening));) {
+        unsigned long start = number_after(text, "\"ts\":", 1000);
+        records[count++] = (struct record){text[strlen(opening)], number_after(text, "\"tid\":", 1), start,
+                                           start + number_after(text, "\"dur\":", 1000)};
+    }
+    for (const struct record *inner = records; inner < records + count; inner++) {
+        bool is_within = false;
+        for (const struct record *slice = records; slice < records + count; slice++) {
+            if (slice->phase != 'X' || slice->row != inner->row || inner->start < slice->start)
+                continue;
+            is_within |= inner->start < slice->end || inner->start == slice->start;
+            assert_true(inner->start == slice->start || inner->start >= slice->end || inner->end <= slice->end);
+        }
+        assert_true(is_within || !strchr("sf", inner->phase));
+    }
+}
+
 static void check_trace(const char *path)
 {
     static char text[1 << 20];
@@ -74,12 +107,16 @@ static void check_trace(const char *path)
     const char *end = skip_value(text);
     assert_non_null(end);
     assert_string_equal(end, "\n");
+    check_rows(text);
     assert_int_equal(count_occurrences(text, "\"cat\":\"api\",\"name\":\"clEnqueueNDRangeKernel\""), 3);
     assert_int_equal(count_occurrences(text, "\"cat\":\"command\",\"name\":\"größe\""), 3);
     assert_int_equal(count_occurrences(text, "\"ph\":\"f\""), 6);
     assert_int_equal(count_occurrences(text, "\"bytes\":4096,\"from\":\"host\",\"to\":\"cpu1\""), 3);
     assert_contains(text, "\"cat\":\"work\",\"name\":\"größe\"");
     assert_contains(text, "\"cat\":\"build\",\"name\":\"program\"");
+    assert_contains(text, "\"cat\":\"build\",\"name\":\"größe\"");
+    assert_contains(text, "\"cached\":");
+    assert_contains(text, " on CPU ");
     assert_contains(text, "\"cat\":\"object\",\"name\":\"kernel\"");
     assert_contains(text, "\"global\":[1024,1,1],\"local\":[64,1,1]");
 }

@@ -87,7 +87,7 @@ static char *read_line(const struct weft_site *site)
     return nullptr;
 }
 
-static void put_source(struct weft_bytes *text, const struct weft_site *site)
+static void put_line(struct weft_bytes *text, const struct weft_site *site)
 {
     enum { LONGEST = 200 };
     char *read = site->file && !site->text ? read_line(site) : nullptr;
@@ -105,6 +105,13 @@ static void put_source(struct weft_bytes *text, const struct weft_site *site)
         weft_bytes_append(text, "^", 1);
     }
     free(read);
+}
+
+static void put_source(struct weft_bytes *text, const struct weft_site *site)
+{
+    put_line(text, site);
+    if (site->callers)
+        weft_bytes_printf(text, "\n  called from %s", site->callers);
 }
 
 static void put_ids(struct weft_bytes *text, const char *label, const uint64_t ids[3], uint64_t dimensions)
@@ -264,7 +271,7 @@ void weft_report_race(const struct weft_launch_checks *checks, const struct weft
     put_access(&text, checks, &race->access);
     weft_bytes_printf(&text, "\n  ");
     put_location(&text, other);
-    weft_bytes_printf(&text, "with no barrier between that and this");
+    weft_bytes_printf(&text, "the other access, with no barrier between the two");
     put_source(&text, other);
     put_racer(&text, launch, race->group, rival.item);
     weft_bytes_printf(&text, "%s there too", verb_of(other));

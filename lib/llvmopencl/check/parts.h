@@ -38,7 +38,7 @@ void run_only_if(LLVMValueRef instruction, LLVMValueRef condition);
 /* ---- sites.c ---- */
 
 struct sites {
-    struct weft_map files;
+    struct weft_map files, callers;
     unsigned count;
 };
 

@@ -5,9 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_TEXT = 160, SEARCH_DEPTH = 4 };
+enum { LONGEST_TEXT = 160, LONGEST_CALLERS = 400, SEARCH_DEPTH = 4 };
 
 struct file {
+    const char *path;
     LLVMValueRef name;
     struct weft_list lines; /* Where each starts, and then where another would. */
     struct weft_map texts;  /* By their start. */
@@ -61,14 +62,16 @@ static struct weft_list find_lines(const char *source, size_t size)
 }
 
 /* With -g, Clang cuts a path into a folder and the rest. */
-static LLVMValueRef make_path(LLVMMetadataRef file)
+static const char *path_of(LLVMMetadataRef file)
 {
     unsigned length, folder_length;
     const char *name = LLVMDIFileGetFilename(file, &length), *folder = LLVMDIFileGetDirectory(file, &folder_length);
     if (!(ir.unit->kernel->flags & WEFT_BUILD_DEBUG) || !folder_length || !length || *name == '/' || *name == '<')
-        return make_text(name, length);
+        folder_length = 0;
     char *path = TEMPORARY(char, folder_length + length + 2);
-    return make_text(path, sprintf(path, "%.*s/%.*s", folder_length, folder, length, name));
+    sprintf(path, "%.*s%s%.*s", folder_length, folder_length ? folder : "", folder_length ? "/" : "", length,
+            length ? name : "");
+    return path;
 }
 
 static struct file *file_of(struct sites *sites, LLVMMetadataRef described)
@@ -77,7 +80,8 @@ static struct file *file_of(struct sites *sites, LLVMMetadataRef described)
     if (file)
         return file;
     weft_map_set(&sites->files, described, file = TEMPORARY(struct file, 1));
-    file->name = make_path(described);
+    file->path = path_of(described);
+    file->name = make_text(file->path, strlen(file->path));
     unsigned length;
     const char *text = LLVMDIFileGetSource(described, &length);
     if (length)
@@ -111,11 +115,46 @@ static LLVMMetadataRef find_location(LLVMValueRef instruction, unsigned depth)
     return depth && near ? find_location(near, depth - 1) : nullptr;
 }
 
+static LLVMValueRef function_name_at(LLVMMetadataRef location)
+{
+    enum { OUTER_SCOPE = 1, NAME = 2 };
+    LLVMValueRef scope = LLVMMetadataAsValue(ir.unit->context, LLVMDILocationGetScope(location));
+    while (LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) != LLVMDISubprogramMetadataKind)
+        scope = operand(scope, OUTER_SCOPE);
+    return operand(scope, NAME);
+}
+
+static void put_callers(struct sites *sites, LLVMMetadataRef callee, struct weft_bytes *text)
+{
+    for (LLVMMetadataRef call; text->size < LONGEST_CALLERS && (call = LLVMDILocationGetInlinedAt(callee));
+         callee = call) {
+        LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(call));
+        /* Clang makes a kernel call its own body. */
+        if (file && LLVMDILocationGetLine(call) && function_name_at(call) != function_name_at(callee))
+            weft_bytes_printf(text, "%s%s:%u:%u", text->size ? ", from " : "", file_of(sites, file)->path,
+                              LLVMDILocationGetLine(call), LLVMDILocationGetColumn(call));
+    }
+}
+
+static LLVMValueRef callers_of(struct sites *sites, LLVMMetadataRef location)
+{
+    LLVMMetadataRef call = LLVMDILocationGetInlinedAt(location);
+    LLVMValueRef callers = call ? weft_map_get(&sites->callers, call) : LLVMConstNull(ir.pointer);
+    if (callers)
+        return callers;
+    struct weft_bytes text = {};
+    put_callers(sites, location, &text);
+    callers = text.size ? make_text(text.data, text.size) : LLVMConstNull(ir.pointer);
+    weft_bytes_free(&text);
+    weft_map_set(&sites->callers, call, callers);
+    return callers;
+}
+
 static LLVMValueRef make_site(struct sites *sites, const struct site *site, unsigned followers)
 {
     LLVMMetadataRef location = find_location(site->instruction, SEARCH_DEPTH);
     LLVMMetadataRef described = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : nullptr;
-    LLVMValueRef name = LLVMConstNull(ir.pointer), text = name;
+    LLVMValueRef name = LLVMConstNull(ir.pointer), text = name, callers = name;
     unsigned line = 0, column = 0, text_column = 1;
     if (described) {
         struct file *file = file_of(sites, described);
@@ -123,12 +162,13 @@ static LLVMValueRef make_site(struct sites *sites, const struct site *site, unsi
         column = LLVMDILocationGetColumn(location);
         name = file->name;
         text = text_of(file, line, column, &text_column);
+        callers = callers_of(sites, location);
     }
     uint32_t numbers[] = {line, column, text_column, sites->count++, site->kind, followers, site->offset, site->length};
-    static_assert(2 * sizeof(char *) + sizeof numbers == sizeof(struct weft_site), "a field is missing");
-    LLVMValueRef fields[] = {name, text,
+    static_assert(3 * sizeof(char *) + sizeof numbers == sizeof(struct weft_site), "a field is missing");
+    LLVMValueRef fields[] = {name, text, callers,
                              LLVMConstStringInContext2(ir.unit->context, (char *)numbers, sizeof numbers, true)};
-    return LLVMConstStructInContext(ir.unit->context, fields, 3, false);
+    return LLVMConstStructInContext(ir.unit->context, fields, 4, false);
 }
 
 LLVMValueRef make_sites(struct sites *sites, const struct site *members, unsigned count)

@@ -1,7 +1,9 @@
 /* Code generation and linking. No file is written, and no library is needed until the result is loaded. */
 #include "llvmopencl/bindings/bindings.h"
 #include "llvmopencl/cpu/cpu.h"
+#include "llvmopencl/ir.h"
 #include "llvmopencl/machine.h"
+#include "llvmopencl/program/program.h"
 
 #include <errno.h>
 #include <llvm-c/Object.h>
@@ -122,8 +124,24 @@ static bool link_object(struct weft_unit *unit, struct weft_span object, struct 
     return succeeded;
 }
 
+/* A profiler should charge the kernel with the parts of it that were not inlined: "weft.tiles" becomes "KERNEL.tiles".
+ */
+static void name_parts_after_kernel(const struct weft_unit *unit)
+{
+    FOR_EACH_FUNCTION (function, unit->module) {
+        if (!weft_has_prefix(weft_name_of(function), "weft."))
+            continue;
+        struct weft_bytes name = {};
+        weft_bytes_printf(&name, "%s%s", unit->kernel->name, strchr(weft_name_of(function), '.'));
+        if (!name.failed)
+            LLVMSetValueName2(function, name.data, name.size);
+        weft_bytes_free(&name);
+    }
+}
+
 bool weft_generate_shared_object(struct weft_unit *unit, struct weft_bytes *output)
 {
+    name_parts_after_kernel(unit);
     /* The object then has no symbol that names its source file, which would look like an undefined one. */
     LLVMSetSourceFileName(unit->module, "", 0);
     struct weft_bytes object = {};
