@@ -266,15 +266,56 @@ TEST(short_launches_share_workers)
     free(RUN_SCENARIO(compete_for_workers, "WEFT_THREADS=5"));
 }
 
+static void *keep_kernel_hot(void *)
+{
+    enum { WORDS = 16384, ROUNDS = 300, LAUNCHES_WITH_RIVAL = 60 };
+    cl_command_queue own = make_queue(device, 0);
+    cl_kernel kernel = clCreateKernel(shared_program, "loop", nullptr);
+    cl_uint *words = calloc(WORDS, sizeof *words), expected = 0;
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, WORDS * sizeof *words, words);
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, (cl_uint)ROUNDS);
+    for (int left = LAUNCHES_WITH_RIVAL; left; left -= scenario_has_logged("as a rival")) {
+        OK(clEnqueueNDRangeKernel(own, kernel, 1, nullptr, &(size_t){WORDS}, nullptr, NO_EVENTS) | clFinish(own));
+        for (cl_uint i = 0; i < ROUNDS; i++)
+            expected = (expected ^ i) * 5;
+    }
+    OK(clEnqueueReadBuffer(own, buffer, CL_TRUE, 0, WORDS * sizeof *words, words, NO_EVENTS));
+    for (size_t i = 0; i < WORDS; i++)
+        assert_int_equal(words[i], expected);
+    free(words);
+    OK(clReleaseMemObject(buffer) | clReleaseKernel(kernel) | clReleaseCommandQueue(own));
+    return nullptr;
+}
+
+static void share_a_contest(void)
+{
+    open_context(nullptr);
+    shared_program = build_program(source, "");
+    pthread_t threads[3];
+    for (size_t i = 0; i < COUNT(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], nullptr, keep_kernel_hot, nullptr), 0);
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], nullptr);
+    OK(clReleaseProgram(shared_program));
+    close_context(nullptr);
+}
+
+TEST(rival_variants_compete_while_several_threads_launch)
+{
+    free(RUN_SCENARIO(share_a_contest, "WEFT_THREADS=3", "WEFT_LOG=builds", "WEFT_EFFORT="));
+}
+
 int main(int argc, char **argv)
 {
-    const struct scenario scenarios[] = {SCENARIO(stress), SCENARIO(compete_for_workers)};
+    const struct scenario scenarios[] = {SCENARIO(stress), SCENARIO(compete_for_workers), SCENARIO(share_a_contest)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_one_core),
         cmocka_unit_test(on_several_cores),
         cmocka_unit_test(on_two_memories),
         cmocka_unit_test(short_launches_share_workers),
+        cmocka_unit_test(rival_variants_compete_while_several_threads_launch),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
