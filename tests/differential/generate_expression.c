@@ -157,7 +157,7 @@ struct node *position(struct type type, enum level level)
     struct node *sum = affine(type, level), *load;
     if (chance(50))
         return sum;
-    switch (below(11)) {
+    switch (below(12)) {
     case 0: sum = operate(CLAMP, sum, constant(type, 0), with_constant(SUBTRACT, role(ROW_PITCH), 1)); break;
     case 1: sum = chance(50) ? binary(MIN, sum, role(TOTAL)) : with_constant(MAX, sum, below(5)); break;
     case 2: sum = binary(REMAINDER, sum, chance(50) ? role(ROW_PITCH) : divisor(type)); break;
@@ -170,6 +170,12 @@ struct node *position(struct type type, enum level level)
     case 7: sum = with_constant(BIT_OR, sum, ONE_OF(1, 2, 8, 64)); break;
     case 8: sum = wrapped(sum); break;
     case 9: sum = convert(type, convert(any_integer_type(), sum)); break;
+    case 10: { /* As in resampling. */
+        struct node *scale = constant(scalar_of(FLOAT), 0);
+        scale->value = from_real(FLOAT, ONE_OF(10, 37, 50, 75, 100, 110, 150) / 100.0);
+        sum = convert(type, binary(MULTIPLY, convert(scale->type, sum), scale));
+        break;
+    }
     default:
         if ((load = any_load(level)))
             sum = convert(type, load);
@@ -190,6 +196,11 @@ struct node *guard(enum level level)
     subject = chance(80) ? convert(type, subject) : position(type, level);
     if (chance(8))
         return with_constant(EQUAL, binary(REMAINDER, subject, divisor(type)), ONE_OF(0, 0, 0, 1));
+    if (chance(6)) { /* Both sides move in step, and either may wrap. */
+        struct node *other = convert(type, binary(ADD, clone(subject), convert(type, uniform_term())));
+        return comparison(chance(50) ? wrapped(subject) : convert(type, with_constant(SUBTRACT, subject, below(20))),
+                          other);
+    }
     if (chance(15))
         subject = with_constant(ONE_OF(ADD, SUBTRACT), subject, 1 + below(9));
     struct node *limit = chance(45)   ? role(level == PER_ROW ? HEIGHT : ONE_OF(WIDTH, WIDTH, TOTAL))

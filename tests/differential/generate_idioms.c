@@ -94,6 +94,34 @@ struct node *contraction(void)
                     after);
 }
 
+static struct node *sum_of_components(int variable)
+{
+    struct type type = program.variables[variable].type;
+    struct node *sum = nullptr;
+    for (unsigned i = 0; i < type.width; i++) {
+        struct node *part = make(E_SWIZZLE, scalar_of(type.scalar), use(variable), nullptr, nullptr);
+        part->value = i;
+        sum = sum ? binary(ADD, sum, part) : part;
+    }
+    return sum;
+}
+
+struct node *dot_product(void)
+{
+    struct type type = generator.vector;
+    int counter = add_variable("i", int_type, UNIFORM), sum = add_variable("sum", type, VARYING);
+    struct node *row = factor(type, counter, 7), *column = factor(type, counter, ONE_OF(0, 0, 1, 7));
+    struct node *term = binary(is_real(type.scalar) || chance(70) ? MULTIPLY : ONE_OF(DIVIDE, MIN), row, column);
+    struct node *step = assignment(sum, binary(ADD, use(sum), term));
+    if (chance(20))
+        step = when(condition(VARYING, 0), step);
+    return SEQUENCE(assignment(sum, constant(type, 0)),
+                    counted_loop(counter, constant(int_type, 0),
+                                 binary(LESS, use(counter), convert(int_type, role(TRIPS))),
+                                 with_constant(ADD, use(counter), 1), step),
+                    accumulate(digest(sum_of_components(sum))));
+}
+
 /* The loop ends when the data says so, so that no compiler can tell that the kernel is short. */
 struct node *scattered_sums(void)
 {

@@ -407,6 +407,7 @@ static const struct {
     {untaken_trap, TRAPS, 4, false},
     {filter_pixels, PIXELS, 80, false},
     {contraction, CONTRACTIONS, 100, false},
+    {dot_product, ELEMENTWISE, 15, false},
     {scattered_sums, SCATTERED_SUMS, 60, false},
     {any_if, BRANCHES, 22, true},
     {any_switch, SWITCHES, 8, true},

@@ -189,6 +189,8 @@ struct node *pixel_arithmetic(enum level level, int depth);
 struct node *filter_pixels(void);
 /* Sums of products, as in a convolution: work-items along one dimension share one operand, and the rest the other. */
 struct node *contraction(void);
+/* Of two arrays of vectors, which are added component by component until the end. */
+struct node *dot_product(void);
 struct node *scattered_sums(void);
 
 /* generate_function.c */
