@@ -106,6 +106,7 @@ static const struct example sound[] = {
     {.body = "global atomic_int *lock = (global atomic_int *)total + 2;\n"
              "while (atomic_exchange_explicit(lock, 1, memory_order_acquire)) {}\n"
              "out[0]++; atomic_store_explicit(lock, 0, memory_order_release);"},
+    {.body = "while (atomic_cmpxchg(total + n / 128, 0, 1)) {}\nout[0]++; atomic_xchg(total + 2, 0);"},
     {.body = "event_t e = async_work_group_copy(shared, in + i - l, 64, 0); wait_group_events(1, &e);\n"
              "out[i] = shared[63 - l] + sin((float)i * n);"},
 };

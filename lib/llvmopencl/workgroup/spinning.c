@@ -15,8 +15,10 @@ static bool polls(LLVMValueRef instruction)
            space_of(pointer) != WEFT_SPACE_PRIVATE;
 }
 
-static bool depends_on_polling(const struct weft_flow *flow, const struct weft_loop *loop, LLVMValueRef condition)
+/* Whether the condition changes from one iteration to the next, and not through what another work-item does. */
+static bool counts_iterations(const struct weft_flow *flow, const struct weft_loop *loop, LLVMValueRef condition)
 {
+    bool changes = false;
     struct weft_list values = {};
     struct weft_map seen = {};
     weft_list_add(&values, condition);
@@ -25,18 +27,19 @@ static bool depends_on_polling(const struct weft_flow *flow, const struct weft_l
             continue;
         /* A phi after a branch may carry the branch's outcome. */
         if (polls(value) || (LLVMIsAPHINode(value) && block_of(flow, value) != loop->header))
-            return true;
+            return false;
+        changes |= LLVMIsAPHINode(value) != nullptr;
         for (int i = 0; i < LLVMGetNumOperands(value); i++)
             weft_list_add(&values, operand(value, i));
     }
-    return false;
+    return changes;
 }
 
 static bool ends_by_itself(const struct weft_flow *flow, const struct weft_loop *loop, const struct weft_block *block)
 {
     FOR_EACH (struct weft_block *, successor, block->successors)
         if (!loop_has(loop, successor))
-            return !depends_on_polling(flow, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ref)));
+            return counts_iterations(flow, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ref)));
     return false;
 }
 
