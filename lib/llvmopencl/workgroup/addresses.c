@@ -35,6 +35,22 @@ static bool split_sum(struct weft_widener *w, LLVMValueRef index, LLVMValueRef *
     return is_uniform_in_row(shape_of(w->shapes, *uniform));
 }
 
+/* Such as a strided value times a uniform one. */
+static bool changes_evenly(const struct weft_shapes *shapes, LLVMValueRef value, unsigned depth)
+{
+    if (!shape_of(shapes, value).is_varying)
+        return true;
+    LLVMOpcode opcode = depth && bits_of(value) >= 32 ? opcode_of(value) : 0;
+    if (opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc)
+        return bits_of(operand(value, 0)) >= 32 && changes_evenly(shapes, operand(value, 0), depth - 1);
+    bool adds = opcode == LLVMAdd || opcode == LLVMSub || (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+    bool scales =
+        ((opcode == LLVMMul || opcode == LLVMShl) && is_uniform_in_row(shape_of(shapes, operand(value, 1)))) ||
+        (opcode == LLVMMul && is_uniform_in_row(shape_of(shapes, operand(value, 0))));
+    return (adds || scales) && changes_evenly(shapes, operand(value, 0), depth - 1) &&
+           changes_evenly(shapes, operand(value, 1), depth - 1);
+}
+
 struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access, unsigned copy)
 {
     unsigned row = copy / w->tile.parts;
@@ -68,6 +84,8 @@ struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access
     const struct weft_term *only = varying.count == 1 ? varying.items[0] : nullptr;
     if (only && only->scale == addresses.scale && (!root.stride || is_marked_private(access)))
         is_narrow |= extends_signed_int(only->index);
+    enum { SEARCH_DEPTH = 6 };
+    addresses.has_even_index = only && !root.stride && changes_evenly(w->shapes, only->index, SEARCH_DEPTH);
     LLVMValueRef rest, addend;
     if (only && only->scale == addresses.scale && !root.stride && split_sum(w, only->index, &rest, &addend)) {
         LLVMValueRef bytes = build_binary(LLVMMul, long_base_of(w, addend, row), constant(ir.i64, only->scale));
@@ -215,12 +233,17 @@ LLVMValueRef *build_lane_addresses(struct weft_widener *w, struct weft_addresses
         LLVMValueRef unused = LLVMBuildPointerCast(ir.builder, parameter(PARAMETER_SCRATCH), type, "");
         vector = build_blend(w, mask, vector, build_splat(w, unused));
     }
+    /* An addition is cheaper than taking an element out of a vector. */
+    LLVMValueRef index = nullptr, step = nullptr;
+    if (!vector && addresses.index && addresses.has_even_index && bits_of(addresses.index) == 32 * w->tile.lanes)
+        step = build_binary(LLVMSub, build_lane(addresses.index, 1), build_lane(addresses.index, 0));
     for (unsigned lane = 0; lane < w->tile.lanes; lane++) {
         lanes[lane] =
             vector ? build_lane(vector, lane) : build_constant_offset(addresses.base, lane * addresses.stride);
         if (!vector && addresses.index) {
-            LLVMValueRef index = build_resize(build_lane(addresses.index, lane), ir.i64, true);
-            lanes[lane] = build_offset(lanes[lane], build_binary(LLVMMul, index, constant(ir.i64, addresses.scale)));
+            index = step && lane ? build_binary(LLVMAdd, index, step) : build_lane(addresses.index, lane);
+            lanes[lane] = build_offset(lanes[lane], build_binary(LLVMMul, build_resize(index, ir.i64, true),
+                                                                 constant(ir.i64, addresses.scale)));
         }
     }
     return lanes;

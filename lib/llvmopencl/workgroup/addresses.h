@@ -8,6 +8,7 @@
 struct weft_addresses {
     LLVMValueRef base, index;
     int64_t stride, scale;
+    bool has_even_index; /* It changes by the same amount from each lane to the next, modulo 2^32. */
 };
 
 struct weft_addresses read_addresses(struct weft_widener *w, LLVMValueRef access, unsigned copy);

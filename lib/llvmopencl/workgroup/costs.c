@@ -78,6 +78,8 @@ static double cost_of_access(const struct model *model, LLVMValueRef access, boo
     double registers = registers_for(model, access);
     if (count == 1 && is_exchange(model->shapes, access))
         return registers * (6 + 4 * is_masked);
+    if (count == 1 && !is_masked)
+        count = count_adjacent_rows(model->shapes, access);
     bool is_bundled = weft_map_get(&model->bundles, access);
     if (stride == size * (is_bundled ? count : 1)) {
         /* Each row is a stream of its own, and a part of a cache line costs as much as all of it. */
@@ -92,7 +94,7 @@ static double cost_of_access(const struct model *model, LLVMValueRef access, boo
                 : address.is_varying ? 3.5
                                      : 2.0) *
                (stores ? 1.3 : 1) / count +
-           2 * (count > 1 && !is_bundled) + EVICTION * share_evicted(tile, stride);
+           2 * (count > 1 && !is_bundled) + EVICTION * share_evicted(tile, stride) / (run ? 1 : count);
 }
 
 static double cost_of_arithmetic(LLVMValueRef instruction, bool is_vector)

@@ -19,17 +19,6 @@ static bool is_fixed(LLVMValueRef value, unsigned depth)
     return true;
 }
 
-static LLVMValueRef rebuild(LLVMValueRef value)
-{
-    if (!LLVMIsAInstruction(value))
-        return LLVMIsAArgument(value) ? parameter(PARAMETER_ARGUMENTS) : value;
-    LLVMValueRef copy = LLVMInstructionClone(value);
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-        LLVMSetOperand(copy, i, rebuild(operand(value, i)));
-    LLVMInsertIntoBuilder(ir.builder, copy);
-    return copy;
-}
-
 static bool is_deferrable(LLVMValueRef instruction)
 {
     return opcode_of(instruction) == LLVMAtomicRMW && !LLVMGetFirstUse(instruction) &&
@@ -100,7 +89,8 @@ static void defer(LLVMValueRef atomic)
         build_compare(LLVMIntEQ, LLVMBuildBitCast(ir.builder, share, bits, ""), LLVMConstBitCast(identity, bits));
     LLVMBuildCondBr(ir.builder, is_empty, after, update);
     build_at_end(update);
-    LLVMBuildAtomicRMW(ir.builder, operation, rebuild(operand(atomic, 0)), share, LLVMAtomicOrderingMonotonic, false);
+    LLVMBuildAtomicRMW(ir.builder, operation, rebuild_from_parameters(operand(atomic, 0)), share,
+                       LLVMAtomicOrderingMonotonic, false);
     LLVMBuildBr(ir.builder, after);
     build_at_end(after);
     LLVMBuildRetVoid(ir.builder);

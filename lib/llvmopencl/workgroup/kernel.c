@@ -90,6 +90,20 @@ LLVMValueRef parameter(unsigned index)
     return LLVMGetParam(current_function(), index);
 }
 
+LLVMValueRef rebuild_from_parameters(LLVMValueRef value)
+{
+    for (unsigned i = 0; LLVMIsAArgument(value); i++)
+        if (value == LLVMGetParam(LLVMGetParamParent(value), i))
+            return parameter(i);
+    if (!LLVMIsAInstruction(value))
+        return value;
+    LLVMValueRef copy = LLVMInstructionClone(value);
+    for (int i = 0; i < LLVMGetNumOperands(value); i++)
+        LLVMSetOperand(copy, i, rebuild_from_parameters(operand(value, i)));
+    LLVMInsertIntoBuilder(ir.builder, copy);
+    return copy;
+}
+
 static const char *const dimension_facts[] = {"weft-dimension-0", "weft-dimension-1", "weft-dimension-2"};
 static const char *const range_facts[] = {"weft-range-0", "weft-range-1", "weft-range-2"};
 

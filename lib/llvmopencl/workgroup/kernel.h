@@ -67,6 +67,8 @@ LLVMTypeRef index_type(void);
 LLVMValueRef add_kernel_function(const char *name, unsigned common, const LLVMTypeRef *extra, unsigned count);
 /* Of the function being built. */
 LLVMValueRef parameter(unsigned index);
+/* Computes a value of another function again, from the same parameters of this one. */
+LLVMValueRef rebuild_from_parameters(LLVMValueRef value);
 /* The range's dimension that id parameter `id` counts. */
 unsigned dimension_of(unsigned id);
 void swap_dimensions(unsigned id, unsigned other_id);
@@ -137,6 +139,7 @@ bool add_entry(void);
 bool optimise_group(void);
 bool mask_products(void);
 bool widen_masks(void);
+bool sort_chains(void);
 
 /* Gives control flow the form that read_flow() needs. */
 bool normalise_flow(void);

@@ -254,7 +254,7 @@ static LLVMValueRef build_page_test(LLVMValueRef address, int64_t size)
 static LLVMValueRef build_whole_test(const struct transfer *t)
 {
     LLVMValueRef all = build_all(&t->mask, 1);
-    if (!t->loads || t->addresses.stride < 0)
+    if (!t->loads || t->addresses.stride < 0 || !is_dense(t))
         return all;
     LLVMValueRef fits = build_page_test(t->addresses.base, t->addresses.stride * t->w->tile.lanes);
     return build_binary(LLVMOr, all, build_binary(LLVMAnd, build_any(&t->mask, 1), fits));
@@ -272,7 +272,7 @@ static void move_with_test(struct transfer *t)
     all = current_block();
     LLVMBuildBr(ir.builder, after);
     build_at_end(some);
-    (has_masked_form(t) || !t->loads ? move_partly : load_if_any)(t);
+    (!is_dense(t) ? move_scattered : has_masked_form(t) || !t->loads ? move_partly : load_if_any)(t);
     merge_transfers(t, &whole, all, after);
 }
 
@@ -280,7 +280,8 @@ static void move(struct transfer *t)
 {
     bool masks_well = ir.unit->cpu.has_mask_registers || (has_masked_form(t) && t->loads && t->count == 1);
     if (!is_dense(t))
-        move_scattered(t);
+        (t->mask && effort() == WEFT_EFFORT_FULL && !ir.unit->cpu.has_mask_registers ? move_with_test
+                                                                                     : move_scattered)(t);
     else if (!t->mask || masks_well)
         move_dense(t);
     else if (!t->loads && may_blend(t))
@@ -496,11 +497,31 @@ static void widen_run(struct weft_widener *w, const struct weft_run *run)
         release_members(w, bundle);
 }
 
+/* Rows that lie side by side in memory move together, as the members of a run do. */
+static void widen_columns(struct weft_widener *w, LLVMValueRef access, unsigned count)
+{
+    struct transfer t = {w, access, opcode_of(access) == LLVMLoad, accessed_type(access), .count = count};
+    struct weft_wide *result = define_wide(w, access);
+    FOR_EACH_VECTOR (copy, w, true) {
+        if (copy / w->tile.parts % count)
+            continue;
+        t.addresses = read_addresses(w, access, copy);
+        for (unsigned i = 0; !t.loads && i < count; i++)
+            t.vectors[i] = vector_of(w, operand(access, 0), copy + i * w->tile.parts);
+        move_rows(&t);
+        for (unsigned i = 0; t.loads && i < count; i++)
+            result->vectors[copy + i * w->tile.parts] = t.vectors[i];
+    }
+}
+
 void widen_access(struct weft_widener *w, LLVMValueRef instruction)
 {
     const struct weft_run alone = {{instruction}, 1, 0}, *run = weft_map_get(&w->runs, instruction);
+    unsigned rows = run || w->mask ? 1 : count_adjacent_rows(w->shapes, instruction);
     if (!run)
         run = &alone;
-    if (run->members[run->leader] == instruction)
+    if (rows > 1)
+        widen_columns(w, instruction, rows);
+    else if (run->members[run->leader] == instruction)
         widen_run(w, run);
 }

@@ -14,11 +14,13 @@ struct term {
 };
 
 struct sum {
-    struct weft_widener *w;
+    const struct weft_shapes *shapes;
+    struct weft_widener *w; /* Null if nothing is to be built. */
     unsigned row, depth_limit;
     bool may_wrap, has_wrapped; /* Whether it need be, and is, right only in its low 32 bits. */
     struct weft_list terms;
-    uint64_t offset;
+    uint64_t offset, row_step;
+    bool has_uneven_rows; /* Otherwise each row adds row_step. */
 };
 
 static struct term *new_term(struct sum *sum, struct term model)
@@ -36,10 +38,12 @@ static struct term *new_term(struct sum *sum, struct term model)
 
 static void add_term(struct sum *sum, LLVMValueRef value, uint64_t scale)
 {
-    const struct weft_shapes *shapes = sum->w->shapes;
+    const struct weft_shapes *shapes = sum->shapes;
     struct weft_shape shape = shape_of(shapes, value);
     bool is_row_id = value == row_id_of(shapes);
     sum->offset += is_row_id * sum->row * scale;
+    sum->row_step += is_row_id * scale;
+    sum->has_uneven_rows |= shape.by_row && !is_row_id;
     sum->has_wrapped |= !shape.is_exact;
     FOR_EACH (struct term *, term, sum->terms)
         if (term->value == value) {
@@ -47,14 +51,14 @@ static void add_term(struct sum *sum, LLVMValueRef value, uint64_t scale)
             return;
         }
     const struct weft_loop *loop = LLVMIsAInstruction(value) ? block_of(shapes->flow, value)->loop : nullptr;
-    new_term(sum, (struct term){value, long_base_of(sum->w, value, is_row_id ? 0 : sum->row), scale,
+    new_term(sum, (struct term){value, sum->w ? long_base_of(sum->w, value, is_row_id ? 0 : sum->row) : nullptr, scale,
                                 3 * (loop ? loop->depth : 0) + (shape.stride ? 2 : shape.by_row)});
 }
 
 /* Whether the instruction's result, sign-extended, is that of its first operand. */
 static bool passes_on(const struct sum *sum, LLVMValueRef index, LLVMOpcode opcode)
 {
-    const struct weft_shapes *shapes = sum->w->shapes;
+    const struct weft_shapes *shapes = sum->shapes;
     bool is_unclamped =
         opcode == LLVMCall && shape_of(shapes, index).is_guess && shape_of(shapes, operand(index, 0)).stride;
     return (is_unclamped || opcode == LLVMSExt || (opcode == LLVMZExt && LLVMGetNNeg(index))) &&
@@ -116,31 +120,52 @@ static void add_step(struct sum *sum, LLVMValueRef gep, struct weft_term step)
         add_index(sum, step.index, step.scale, 0);
         return;
     }
-    struct sum index = {.w = sum->w, .row = sum->row, .depth_limit = sum->depth_limit, .may_wrap = true};
+    struct sum index = {sum->shapes, sum->w, sum->row, sum->depth_limit, .may_wrap = true};
     add_index(&index, narrow.value, 1, 0);
-    if (index.has_wrapped)
+    if (index.has_wrapped && sum->w)
         cut(&index);
     uint64_t scale = (uint64_t)narrow.scale * step.scale;
     sum->offset += (uint64_t)narrow.offset * step.scale + index.offset * scale;
+    sum->row_step += (int32_t)index.row_step * scale;
+    sum->has_uneven_rows |= index.has_uneven_rows;
     FOR_EACH (struct term *, term, index.terms)
         new_term(sum, *term)->scale *= scale;
 }
 
-LLVMValueRef build_row_address(struct weft_widener *w, LLVMValueRef gep, unsigned row)
+/* Returns the pointer that the sum is an offset from. */
+static LLVMValueRef read_sum(struct sum *sum, LLVMValueRef gep)
 {
-    struct sum sum = {.w = w, .row = row, .depth_limit = effort() == WEFT_EFFORT_FULL ? MAX_DEPTH : 0};
+    sum->depth_limit = effort() == WEFT_EFFORT_FULL ? MAX_DEPTH : 0;
     unsigned links = 0;
     do {
         struct weft_term *steps;
         int64_t offset = 0;
         for (unsigned i = read_terms(gep, &steps, &offset); i-- > 0;)
-            add_step(&sum, gep, steps[i]);
-        sum.offset += offset;
+            add_step(sum, gep, steps[i]);
+        sum->offset += offset;
         gep = operand(gep, 0);
-    } while (opcode_of(gep) == LLVMGetElementPtr && ++links < sum.depth_limit);
+    } while (opcode_of(gep) == LLVMGetElementPtr && ++links < sum->depth_limit);
+    return gep;
+}
 
-    LLVMValueRef address = base_of(w, gep, row);
+LLVMValueRef build_row_address(struct weft_widener *w, LLVMValueRef gep, unsigned row)
+{
+    struct sum sum = {.shapes = w->shapes, .w = w, .row = row};
+    LLVMValueRef address = base_of(w, read_sum(&sum, gep), row);
     FOR_EACH (struct term *, term, sum.terms)
         address = build_offset(address, build_term(term));
     return build_constant_offset(address, (int64_t)sum.offset);
+}
+
+unsigned count_adjacent_rows(const struct weft_shapes *shapes, LLVMValueRef access)
+{
+    LLVMValueRef pointer = accessed_pointer(access);
+    struct weft_shape shape = shape_of(shapes, pointer);
+    uint64_t size = size_of(accessed_type(access)), count = 16 / size;
+    if ((size != 4 && size != 8) || shapes->tile.rows % count || shapes->tile.lanes < 4 || !shape.by_row ||
+        shape.is_varying || llabs(shape.stride) <= 16 || opcode_of(pointer) != LLVMGetElementPtr)
+        return 1;
+    struct sum sum = {.shapes = shapes};
+    bool is_even = !shape_of(shapes, read_sum(&sum, pointer)).by_row && !sum.has_uneven_rows;
+    return is_even && sum.row_step == size ? count : 1;
 }

@@ -11,6 +11,7 @@ struct job {
     struct weft_tile tile;
     LLVMValueRef first[3], end[3]; /* Of the ids. */
     bool is_fallback;
+    struct weft_bound bound;
 };
 
 static LLVMValueRef declare_like(LLVMValueRef region, const char *name)
@@ -127,10 +128,12 @@ static void run_tiles(const struct job *job)
     LLVMBuildRetVoid(ir.builder);
 }
 
-static LLVMValueRef build_id_bound(unsigned id, bool is_end)
+static LLVMValueRef build_id_bound(const struct job *job, unsigned id, bool is_end)
 {
     if (get_fact(FACT_ID_SPACE) == IDS_IN_RANGE)
         return build_box_edge(dimension_of(id), is_end);
+    if (is_end && !id && job->bound.value)
+        return build_bounded_end(job->bound, build_extent(id));
     return is_end ? build_extent(id) : constant(index_type(), 0);
 }
 
@@ -149,7 +152,7 @@ static LLVMValueRef build_fallback(const struct job *job)
         LLVMValueRef first = fallback.first[id] = parameter(PARAMETER_ID + id);
         if (sizes[id] > 1)
             fallback.end[id] = build_simple_intrinsic(
-                "llvm.smin", build_exact_add(first, constant_like(first, sizes[id])), build_id_bound(id, true));
+                "llvm.smin", build_exact_add(first, constant_like(first, sizes[id])), build_id_bound(job, id, true));
     }
     run_tiles(&fallback);
     return function;
@@ -184,6 +187,8 @@ static void widen_region(LLVMValueRef region)
     struct job job = {.region = region, .flow = read_flow(region)};
     mark_repeatable_stores(region);
     job.tile = choose_tile(region, job.flow);
+    if (effort() == WEFT_EFFORT_FULL)
+        job.bound = find_bound(region);
     note_tile(region, job.tile);
     LLVMValueRef looped = declare_like(region, "weft.tiles");
     LLVMReplaceAllUsesWith(region, looped);
@@ -191,8 +196,8 @@ static void widen_region(LLVMValueRef region)
         add_attribute(looped, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     build_at_start(looped);
     for (unsigned id = 0; id < 3; id++) {
-        job.first[id] = build_id_bound(id, false);
-        job.end[id] = build_id_bound(id, true);
+        job.first[id] = build_id_bound(&job, id, false);
+        job.end[id] = build_id_bound(&job, id, true);
     }
     run_tiles(&job);
     if (!LLVMGetFirstUse(region))

@@ -91,6 +91,8 @@ void widen_instruction(struct weft_widener *w, LLVMValueRef instruction);
 void widen_strided(struct weft_widener *w, LLVMValueRef instruction);
 /* For a getelementptr that is not varying. */
 LLVMValueRef build_row_address(struct weft_widener *w, LLVMValueRef gep, unsigned row);
+/* For an access that goes down a column of memory along a row: how many rows make up 16 bytes together, or else 1. */
+unsigned count_adjacent_rows(const struct weft_shapes *shapes, LLVMValueRef access);
 void widen_access(struct weft_widener *w, LLVMValueRef instruction);
 void widen_atomic(struct weft_widener *w, LLVMValueRef instruction);
 /* For a tile in which all are active. */

@@ -45,7 +45,8 @@ static bool mark_again(void)
     PASS("add-entry", add_entry)                    \
     PASS("optimise-group", optimise_group)          \
     PASS("mask-products", mask_products)            \
-    PASS("widen-masks", widen_masks)
+    PASS("widen-masks", widen_masks)                \
+    PASS("sort-chains", sort_chains)
 
 PASSES(DEFINE_WORKBENCH_PASS)
 

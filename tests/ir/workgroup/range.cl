@@ -3,6 +3,7 @@
 // RUN: compile --kernel busy_beyond --stop-after clip-range | grep '"weft-range-0"="6400"'
 // RUN: compile --kernel flat --stop-after optimise-item | FileCheck %s --check-prefix RESHAPED
 // RUN: compile --kernel flat --effort quick --stop-after reshape-range | not grep weft-range
+// RUN: compile --kernel tree --stop-after widen | FileCheck %s --check-prefix BOUNDED
 // RUN: compile --kernel spelled --stop-after optimise-item | FileCheck %s --check-prefix RESHAPED
 
 // CLIPPED-NOT: icmp
@@ -38,4 +39,18 @@ kernel void flat(global int *out)
 kernel void spelled(global int *out)
 {
     turn(out, get_group_id(0) * get_local_size(0) + get_local_id(0));
+}
+
+// BOUNDED: @llvm.umin.i64({{.*}}, i64 64)
+kernel void tree(global int *out, local int *sums, int first)
+{
+    int id = get_local_id(0);
+    sums[id] = out[id];
+    for (int step = first; step > 0; step /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (id < step)
+            sums[id] += sums[id + step];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[id] = sums[0];
 }

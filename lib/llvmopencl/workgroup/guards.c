@@ -1,15 +1,20 @@
-/* clip-range: where a guard such as `if (id >= width) return` idles the end of the range, the range ends there. */
+/* Guards such as `if (id >= width) return` and `if (id < step)` become bounds: the work-items that they leave idle are
+ * not run. A constant guard ends the range, in the pass clip-range, and any other a region's loop over tiles. */
+#include "llvmopencl/check/check.h"
 #include "llvmopencl/workgroup/kernel.h"
 #include "llvmopencl/workgroup/samples.h"
+#include "llvmopencl/workgroup/tiling.h"
 
 enum { MAX_DEPTH = 6, MAX_BLOCKS = 16, LARGEST_ADDEND = 1 << 20 };
 
 enum truth { NEVER, ALWAYS, SOMETIMES };
 
-/* The work-items whose `id` lies between these two. */
+/* The work-items whose `id` lies between these two, or for which `guard` is as `outcome` says. */
 struct span {
     LLVMValueRef id;
     int64_t first, last;
+    LLVMValueRef guard;
+    enum truth outcome;
 };
 
 /* Whether the value is the id plus a constant. */
@@ -34,7 +39,9 @@ static enum truth truth_of(LLVMValueRef condition, struct span span, unsigned de
     int64_t addend, bound;
     if (is_constant_int(condition, &bound))
         return bound ? ALWAYS : NEVER;
-    if (read_guard(condition, span.id, &addend, &bound)) {
+    if (condition == span.guard)
+        return span.outcome;
+    if (!span.guard && read_guard(condition, span.id, &addend, &bound)) {
         LLVMIntPredicate predicate = LLVMGetICmpPredicate(condition);
         bool at_first = compare_integers(predicate, span.first + addend, bound);
         bool is_steady = (span.first + addend < 0) == (span.last + addend < 0) &&
@@ -51,14 +58,22 @@ static enum truth truth_of(LLVMValueRef condition, struct span span, unsigned de
     return first == ALWAYS || if_true == if_false ? if_true : first == NEVER ? if_false : SOMETIMES;
 }
 
+/* A region's uniform results are stored through its parameters, and any one work-item can do that. */
+static bool must_run(LLVMValueRef instruction)
+{
+    if (opcode_of(instruction) == LLVMStore)
+        return has_side_effect(instruction) || !LLVMIsAArgument(accessed_pointer(instruction));
+    return is_check(instruction) || (opcode_of(instruction) != LLVMAlloca && has_side_effect(instruction));
+}
+
 static bool does_nothing(struct span span)
 {
     struct weft_list blocks = {};
-    weft_list_add(&blocks, LLVMGetEntryBasicBlock(kernel_function()));
+    weft_list_add(&blocks, LLVMGetEntryBasicBlock(LLVMGetParamParent(span.id)));
     FOR_EACH (LLVMBasicBlockRef, block, blocks) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
         FOR_EACH_INSTRUCTION (instruction, block)
-            if (instruction != end && opcode_of(instruction) != LLVMAlloca && has_side_effect(instruction))
+            if (instruction != end && must_run(instruction))
                 return false;
         enum truth truth = is_conditional_branch(end) ? truth_of(LLVMGetCondition(end), span, 0) : SOMETIMES;
         for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
@@ -81,7 +96,7 @@ static void clip_dimension(unsigned dimension)
             guards++ >= MAX_GUARDS)
             continue;
         for (int64_t end = bound - addend; end <= bound - addend + 1; end++)
-            if (end > 0 && end < extent && does_nothing((struct span){id, end, extent - 1}))
+            if (end > 0 && end < extent && does_nothing((struct span){.id = id, .first = end, .last = extent - 1}))
                 extent = end;
     }
     set_range_extent(dimension, extent);
@@ -93,4 +108,53 @@ bool clip_range(void)
     for (unsigned dimension = 0; dimension < 3 && may_change_range(); dimension++)
         clip_dimension(dimension);
     return true;
+}
+
+static bool is_same_for_all(LLVMValueRef value, LLVMValueRef region, unsigned depth)
+{
+    for (unsigned i = PARAMETER_ID; i < PARAMETER_COUNT; i++)
+        if (value == LLVMGetParam(region, i))
+            return i >= PARAMETER_GROUP && i < PARAMETER_SLOT;
+    if (!LLVMIsAInstruction(value))
+        return true;
+    if (depth == MAX_DEPTH || is_division(value) || (!LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value)))
+        return false;
+    for (int i = 0; i < LLVMGetNumOperands(value); i++)
+        if (!is_same_for_all(operand(value, i), region, depth + 1))
+            return false;
+    return true;
+}
+
+/* Whether the work-items at and above the comparison's other operand do nothing. */
+static bool is_bound(LLVMValueRef guard, LLVMValueRef id, unsigned side)
+{
+    int64_t addend;
+    if (!follows_id(operand(guard, side), id, &addend) || addend ||
+        !is_same_for_all(operand(guard, !side), LLVMGetParamParent(id), 0))
+        return false;
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(guard);
+    bool above = compare_integers(predicate, !side, side), equal = compare_integers(predicate, 0, 0);
+    return predicate > LLVMIntNE && above == equal &&
+           does_nothing((struct span){.id = id, .guard = guard, .outcome = above ? ALWAYS : NEVER});
+}
+
+struct weft_bound find_bound(LLVMValueRef region)
+{
+    enum { MAX_GUARDS = 4 };
+    unsigned guards = 0;
+    FOR_EACH_INSTRUCTION_IN (guard, region)
+        if (opcode_of(guard) == LLVMICmp && guards++ < MAX_GUARDS)
+            for (unsigned side = 0; side < 2; side++)
+                if (is_bound(guard, LLVMGetParam(region, PARAMETER_ID), side))
+                    return (struct weft_bound){operand(guard, !side), LLVMGetICmpPredicate(guard) >= LLVMIntSGT};
+    return (struct weft_bound){};
+}
+
+LLVMValueRef build_bounded_end(struct weft_bound bound, LLVMValueRef end)
+{
+    LLVMValueRef limit = LLVMBuildFreeze(ir.builder, rebuild_from_parameters(bound.value), "");
+    limit = build_resize(limit, ir.i64, bound.is_signed);
+    limit = build_simple_intrinsic(bound.is_signed ? "llvm.smax" : "llvm.umax", limit, constant(ir.i64, 1));
+    return build_resize(build_simple_intrinsic("llvm.umin", limit, build_resize(end, ir.i64, false)), LLVMTypeOf(end),
+                        false);
 }
