@@ -37,6 +37,7 @@ enum feature {
     SPELLED_IDS, /* Groups serve only to work out the global id. */
     ELEMENTWISE, /* Nearly all data has one vector type, whose components seldom meet. */
     PIXELS,      /* Inputs are bytes. */
+    WINDOWS,     /* Work-items read what their neighbours do. */
     CONTRACTIONS,
     SCATTERED_SUMS, /* Global atomics whose results nothing reads. */
     FEATURE_COUNT,

@@ -170,12 +170,7 @@ struct node *position(struct type type, enum level level)
     case 7: sum = with_constant(BIT_OR, sum, ONE_OF(1, 2, 8, 64)); break;
     case 8: sum = wrapped(sum); break;
     case 9: sum = convert(type, convert(any_integer_type(), sum)); break;
-    case 10: { /* As in resampling. */
-        struct node *scale = constant(scalar_of(FLOAT), 0);
-        scale->value = from_real(FLOAT, ONE_OF(10, 37, 50, 75, 100, 110, 150) / 100.0);
-        sum = convert(type, binary(MULTIPLY, convert(scale->type, sum), scale));
-        break;
-    }
+    case 10: sum = rescaled(sum); break;
     default:
         if ((load = any_load(level)))
             sum = convert(type, load);

@@ -35,6 +35,7 @@ const struct feature_info features[FEATURE_COUNT] = {
     [SPELLED_IDS] = {"spelled-ids", 15},
     [ELEMENTWISE] = {"elementwise", 12},
     [PIXELS] = {"pixels", 8},
+    [WINDOWS] = {"windows", 10},
     [CONTRACTIONS] = {"contractions", 10},
     [SCATTERED_SUMS] = {"scattered-sums", 7},
 };

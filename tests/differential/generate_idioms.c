@@ -51,6 +51,45 @@ struct node *filter_pixels(void)
     return place && chance(50) ? as_store(place, value) : accumulate(value);
 }
 
+struct node *rescaled(struct node *index)
+{
+    struct node *scale = constant(scalar_of(FLOAT), 0);
+    scale->value = from_real(FLOAT, ONE_OF(10, 37, 50, 75, 100, 110, 150) / 100.0);
+    return convert(index->type, binary(MULTIPLY, convert(scale->type, index), scale));
+}
+
+struct node *resample(void)
+{
+    const struct source *input = pick_source(INPUT, GLOBAL);
+    if (!input)
+        return nullptr;
+    struct node *index = convert(index_type(), use(scope->ids[0]));
+    if (chance(25))
+        index = binary(ADD, index, convert(index->type, role(ONE_OF(RADIUS, TOTAL))));
+    index = chance(40) ? rescaled(index) : with_constant(ONE_OF(DIVIDE, SHIFT_RIGHT), index, ONE_OF(1, 2, 3, 5));
+    if (chance(40))
+        index = binary(ADD, index, position(int_type, PER_ROW));
+    return accumulate(digest(element(input, index)));
+}
+
+struct node *sliding_window(void)
+{
+    const struct source *input = pick_source(INPUT, GLOBAL);
+    if (!input)
+        return nullptr;
+    struct type type = chance(85) ? index_type() : any_integer_type();
+    int counter = add_variable("i", type, VARYING);
+    struct node *centre = convert(type, chance(60) ? use(scope->ids[0]) : position(type, VARYING));
+    struct node *first = binary(SUBTRACT, clone(centre), convert(type, role(RADIUS)));
+    struct node *last = convert(type, binary(ADD, centre, convert(type, role(ONE_OF(RADIUS, TRIPS)))));
+    if (chance(30))
+        first = with_constant(MAX, first, 0);
+    if (chance(30))
+        last = binary(MIN, last, convert(type, role(WIDTH)));
+    return counted_loop(counter, first, binary(ONE_OF(LESS, LESS_EQUAL), use(counter), last),
+                        with_constant(ADD, use(counter), 1), accumulate(digest(element(input, use(counter)))));
+}
+
 /* An operand of a contraction. It depends on the counter, and on the ids in the set `dimensions`. */
 static struct node *factor(struct type type, int counter, unsigned dimensions)
 {

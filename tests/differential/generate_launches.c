@@ -149,7 +149,7 @@ void generate_objects(void)
     for (int count = below(3); count > 0; count--)
         add_object(GLOBAL, OWNED, true);
     for (int count = 1 + below(3); count > 0; count--) {
-        enum space space = chance(80) || has(PIXELS) || has(CONTRACTIONS) ? GLOBAL : CONSTANT;
+        enum space space = chance(80) || has(PIXELS) || has(WINDOWS) || has(CONTRACTIONS) ? GLOBAL : CONSTANT;
         add_object(space, INPUT, space == GLOBAL || chance(50));
     }
     for (int count = has(BARRIERS) ? 1 + below(2) : 0; count > 0; count--)

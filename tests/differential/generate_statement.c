@@ -406,6 +406,8 @@ static const struct {
     {collective, COLLECTIVES, 10, false},
     {untaken_trap, TRAPS, 4, false},
     {filter_pixels, PIXELS, 80, false},
+    {resample, WINDOWS, 35, false},
+    {sliding_window, WINDOWS, 35, false},
     {contraction, CONTRACTIONS, 100, false},
     {dot_product, ELEMENTWISE, 15, false},
     {scattered_sums, SCATTERED_SUMS, 60, false},

@@ -187,6 +187,11 @@ struct node *collective(void);
 /* As in imaging: ints made from bytes, which may or may not fit in 16 bits. */
 struct node *pixel_arithmetic(enum level level, int depth);
 struct node *filter_pixels(void);
+/* The index times a float, as in resizing. */
+struct node *rescaled(struct node *index);
+struct node *resample(void);
+/* A loop whose two bounds both follow the id. */
+struct node *sliding_window(void);
 /* Sums of products, as in a convolution: work-items along one dimension share one operand, and the rest the other. */
 struct node *contraction(void);
 /* Of two arrays of vectors, which are added component by component until the end. */
