@@ -154,6 +154,24 @@ TEST(events_order_children)
     assert_true(out[2] > out[1]);
 }
 
+TEST(a_parent_is_profiled)
+{
+    cl_kernel kernel =
+        build_kernel("kernel void test(void) { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }",
+                     "-cl-std=CL3.0", "test");
+    cl_command_queue profiled = make_queue(device, CL_QUEUE_PROFILING_ENABLE);
+    cl_event event;
+    OK(clEnqueueTask(profiled, kernel, 0, nullptr, &event));
+    OK(clFinish(profiled));
+    cl_ulong times[3];
+    for (int i = 0; i < 3; i++)
+        OK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_SUBMIT + i, sizeof *times, &times[i], nullptr));
+    assert_in_range(times[1], times[0], times[2]);
+    OK(clReleaseEvent(event));
+    OK(clReleaseCommandQueue(profiled));
+    OK(clReleaseKernel(kernel));
+}
+
 TEST(a_failed_or_forgotten_user_event_fails_the_command)
 {
     cl_kernel kernel = build_kernel(SOURCE(kernel void test(global int *ran, int sets) {
@@ -192,6 +210,7 @@ int main(void)
         WITH_QUEUE(a_kernel_is_complete_only_with_all_its_descendants),
         WITH_QUEUE(a_block_may_capture_an_image),
         WITH_QUEUE(events_order_children),
+        WITH_QUEUE(a_parent_is_profiled),
         WITH_QUEUE(a_failed_or_forgotten_user_event_fails_the_command),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

@@ -139,7 +139,7 @@ TEST(waiting_needs_no_barrier_and_no_collective)
                        atomic_xchg(data, 3);
                    while (atomic_or(data, 0) != 3)
                        continue;
-                   data[1 + id] = own[*data];
+                   data[1 + id] = own[atomic_or(data, 0)];
                }),
                64, 64, data, sizeof data);
     for (int i = 0; i < 64; i++)

@@ -188,7 +188,8 @@ static void start_one(struct weft_child *child)
     child->services.serve = weft_serve_call;
     child->services.arguments = child->work.kernel.arguments;
     child->work.kernel.launch.services = &child->services;
-    child->job = (struct weft_job){&child->work, family->job->stream, family->job->order, true, .done = child_done};
+    child->job = (struct weft_job){&child->work,       family->job->stream, family->job->order,
+                                   .is_watched = true, .timed = true,       .done = child_done};
     family->device->ops->start(family->device, &child->job);
 }
 
