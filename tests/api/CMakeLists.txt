@@ -18,3 +18,7 @@ target_compile_definitions(test_spirv PRIVATE SPIRV_FOLDER="${CMAKE_CURRENT_BINA
 
 weft_assemble_spirv(test_checks ${PROJECT_SOURCE_DIR}/tests/data/overrun.spvasm)
 target_compile_definitions(test_checks PRIVATE SPIRV_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/spirv")
+add_custom_command(OUTPUT overrun.bin DEPENDS weftc ../data/overrun.cl
+    COMMAND weftc --check all ${PROJECT_SOURCE_DIR}/tests/data/overrun.cl -o overrun.bin)
+target_sources(test_checks PRIVATE overrun.bin)
+target_compile_definitions(test_checks PRIVATE OFFLINE_BINARY="${CMAKE_CURRENT_BINARY_DIR}/overrun.bin")

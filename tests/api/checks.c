@@ -280,7 +280,8 @@ static void check_shared_memory(void)
     struct pointers {
         cl_int *values, *system, *absent;
     } *held = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof *held, 0);
-    *held = (struct pointers){clSVMAlloc(context, 0, sizeof system, 0), system, nullptr};
+    *held = (struct pointers){EXTENSION(clSharedMemAllocINTEL)(context, nullptr, nullptr, sizeof system, 0, nullptr),
+                              system, nullptr};
     for (size_t i = 0; i < COUNT(examples); i++) {
         char source[LONGEST];
         snprintf(source, sizeof source,
@@ -296,7 +297,9 @@ static void check_shared_memory(void)
     }
 }
 
-static const char overrun[] = "kernel void k(global int *out)\n{\n    out[get_global_id(0) + 1] = 7;\n}\n";
+static const char overrun[] = {
+#embed "../data/overrun.cl" suffix(, 0)
+};
 
 static cl_kernel with_buffer(cl_kernel kernel)
 {
@@ -307,7 +310,9 @@ static cl_kernel with_buffer(cl_kernel kernel)
 static cl_kernel kernel_from(cl_program program, const char *name)
 {
     OK(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
-    return with_buffer(clCreateKernel(program, name, nullptr));
+    cl_kernel kernel = clCreateKernel(program, name, nullptr);
+    OK(clReleaseProgram(program));
+    return kernel;
 }
 
 static size_t read_file(const char *path, unsigned char *contents)
@@ -317,6 +322,15 @@ static size_t read_file(const char *path, unsigned char *contents)
     size_t size = fread(contents, 1, LONGEST, file);
     fclose(file);
     return size;
+}
+
+static cl_kernel kernel_from_binary(const char *path)
+{
+    static unsigned char contents[LONGEST];
+    size_t size = read_file(path, contents);
+    return kernel_from(
+        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char *[]){contents}, nullptr, nullptr),
+        "k");
 }
 
 static void check_other_routes(void)
@@ -334,18 +348,16 @@ static void check_other_routes(void)
     expect_status(event, &found);
     expect_reports(&found);
 
-    static unsigned char contents[LONGEST];
-    size_t size = read_file(WEFT_TEST_DATA "/stored-format-1.bin", contents);
-    cl_kernel stored = kernel_from(
-        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char *[]){contents}, nullptr, nullptr),
-        "k");
+    launch_items(with_buffer(kernel_from_binary(OFFLINE_BINARY)), &found);
+    cl_kernel stored = kernel_from_binary(WEFT_TEST_DATA "/stored-format-1.bin");
     SET_ARGUMENT(stored, 0, (cl_mem) nullptr);
     launch_twice(stored, 1, &(size_t){1}, nullptr,
                  &(struct example){"a stored binary", 2, {"of argument 0 'out', which is null", "no line numbers"}});
 
-    size = read_file(SPIRV_FOLDER "/overrun.spv", contents);
+    static unsigned char contents[LONGEST];
+    size_t size = read_file(SPIRV_FOLDER "/overrun.spv", contents);
     launch_items(
-        kernel_from(clCreateProgramWithIL(context, contents, size, nullptr), "overrun"),
+        with_buffer(kernel_from(clCreateProgramWithIL(context, contents, size, nullptr), "overrun")),
         &(struct example){"SPIR-V", 1, {"overrun.cpp:12:5: out-of-bounds write", "offset 1024 of argument 0"}});
 
     cl_command_queue_properties on_device =
@@ -416,6 +428,17 @@ TEST(a_bad_read_gives_zero_and_the_queue_goes_on)
     free(log);
 }
 
+TEST(a_binary_from_weftc_runs_as_usual_without_checks)
+{
+    open_context(nullptr);
+    cl_int numbers[3] = {};
+    cl_kernel kernel = kernel_from_binary(OFFLINE_BINARY);
+    launch_on(kernel, 2, 0, numbers, sizeof numbers);
+    assert_memory_equal(numbers, ((cl_int[]){0, 7, 7}), sizeof numbers);
+    OK(clReleaseKernel(kernel));
+    close_context(nullptr);
+}
+
 TEST(only_what_is_asked_for_is_checked)
 {
     char *log = RUN_SCENARIO(ignore_races, "WEFT_CHECK=bounds,leaks");
@@ -439,6 +462,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(images_and_shared_memory_are_checked),
         cmocka_unit_test(every_route_to_a_launch_is_checked),
         cmocka_unit_test(a_bad_read_gives_zero_and_the_queue_goes_on),
+        cmocka_unit_test(a_binary_from_weftc_runs_as_usual_without_checks),
         cmocka_unit_test(only_what_is_asked_for_is_checked),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
