@@ -38,6 +38,7 @@ enum feature {
     ELEMENTWISE, /* Nearly all data has one vector type, whose components seldom meet. */
     PIXELS,      /* Inputs are bytes. */
     WINDOWS,     /* Work-items read what their neighbours do. */
+    TRANSPOSES,  /* Some arrays are in the order of rows and some in that of columns. */
     CONTRACTIONS,
     SCATTERED_SUMS, /* Global atomics whose results nothing reads. */
     FEATURE_COUNT,

@@ -140,6 +140,21 @@ static struct node *tree_reduction(const struct source *source)
     return SEQUENCE(barrier_leads ? nullptr : barrier(FENCE_LOCAL), loop, accumulate(slot(source, use(scope->member))));
 }
 
+/* Between two barriers, only the first few work-items of each row have anything to do. */
+static struct node *phase_for_some(const struct source *source)
+{
+    struct type type = index_type();
+    int limit = add_variable("limit", type, UNIFORM), target = pick_target(UNIFORM);
+    struct node *id = convert(type, use(scope->local_ids[0])), *place = own_element(source);
+    struct node *test =
+        chance(70) ? binary(LESS, id, use(limit)) : binary(ONE_OF(GREATER, GREATER_EQUAL), use(limit), id);
+    struct node *work = as_store(place, binary(ADD, clone(place), expression(place->type, VARYING, 1)));
+    struct node *first = chance(50) ? position(type, UNIFORM) : role(ONE_OF(TRIPS, WIDTH, DIVISOR, ANYTHING));
+    return SEQUENCE(assignment(limit, first), barrier(FENCE_LOCAL), when(test, work),
+                    assignment(limit, with_constant(SHIFT_RIGHT, use(limit), 1)), barrier(FENCE_LOCAL),
+                    assignment(target, use(limit)), accumulate(own_element(source)));
+}
+
 static struct node *scan(const struct source *source)
 {
     int step = add_variable("step", index_type(), UNIFORM);
@@ -228,12 +243,15 @@ struct node *synchronisation(void)
         return histogram();
     if (!source || generator.plans[source->object].is_shared || chance(15))
         return barrier(FENCE_LOCAL);
-    switch (below(10)) {
+    switch (below(13)) {
     case 0: return global_exchange();
     case 1: return tree_reduction(source);
     case 2: return scan(source);
     case 3:
     case 4: return agree(source);
+    case 5:
+    case 6:
+    case 7: return phase_for_some(source);
     default: return local_exchange(source);
     }
 }

@@ -36,6 +36,7 @@ const struct feature_info features[FEATURE_COUNT] = {
     [ELEMENTWISE] = {"elementwise", 12},
     [PIXELS] = {"pixels", 8},
     [WINDOWS] = {"windows", 10},
+    [TRANSPOSES] = {"transposes", 8},
     [CONTRACTIONS] = {"contractions", 10},
     [SCATTERED_SUMS] = {"scattered-sums", 7},
 };
@@ -112,7 +113,8 @@ static void define_item(struct node *block)
 {
     struct type type = program.variables[scope->ids[0]].type;
     struct node *item = nullptr, *count = nullptr;
-    bool by_columns = chance(10), keeps_offset = generator.dimensions == 1 && !generator.has_huge_offset && chance(50);
+    bool by_columns = chance(has(TRANSPOSES) ? 50 : 10),
+         keeps_offset = generator.dimensions == 1 && !generator.has_huge_offset && chance(50);
     for (unsigned i = 0; i < generator.dimensions; i++) {
         unsigned d = by_columns ? i : generator.dimensions - 1 - i;
         struct node *id = use(scope->ids[d]);
@@ -356,13 +358,13 @@ static void choose_features(const struct generator_options *options)
     generator.features = (generator.features | options->included) & ~options->excluded;
     /* These shapes mean something only in kernels without the features that would hide them. */
     const uint64_t groups = bit_of(LOCAL_IDS) | bit_of(BARRIERS) | bit_of(COLLECTIVES) | bit_of(SUB_GROUPS);
-    if (has(SPELLED_IDS) || ((has(FLAT_IDS) || has(CONTRACTIONS)) && chance(75)))
+    if (has(SPELLED_IDS) || ((has(FLAT_IDS) || has(CONTRACTIONS) || has(TRANSPOSES)) && chance(75)))
         generator.features &= ~(bit_of(OFFSETS) | (chance(85) ? groups : 0));
     generator.vector =
         vector_of(ONE_OF(FLOAT, FLOAT, FLOAT, UCHAR, UCHAR, INT, UINT, SHORT, DOUBLE), ONE_OF(2, 4, 4, 4, 8));
     generator.has_local_size = has(LOCAL_IDS) || has(BARRIERS) || has(COLLECTIVES) || has(SUB_GROUPS);
     generator.budget = ONE_OF(1, 2, 3, 4, 6, 6, 8, 8, 12, 12, 16, 24, 40);
-    if (has(CONTRACTIONS) && chance(70))
+    if ((has(CONTRACTIONS) || has(TRANSPOSES)) && chance(70))
         generator.budget = 1 + below(3);
     program.exact_division = options->has_exact_division && has(DIVISION) && chance(50);
     program.may_leave_barriers = has(EARLY_EXITS);

@@ -90,8 +90,21 @@ struct node *sliding_window(void)
                         with_constant(ADD, use(counter), 1), accumulate(digest(element(input, use(counter)))));
 }
 
+struct node *read_transposed(void)
+{
+    const struct source *input = pick_source(INPUT, GLOBAL);
+    if (!input || generator.dimensions == 1)
+        return nullptr;
+    struct type type = index_type();
+    struct node *height = chance(50) ? builtin_id(GLOBAL_SIZE, 1) : constant(type, ONE_OF(5, 8, 17, 64));
+    struct node *down = binary(MULTIPLY, convert(type, use(scope->ids[0])), convert(type, height));
+    struct node *value = digest(element(input, binary(ADD, down, convert(type, use(scope->ids[1])))));
+    /* With nothing along dimension 0, vectors would just run along dimension 1. */
+    return SEQUENCE(accumulate(value), accumulate(digest(element(input, use(scope->item)))));
+}
+
 /* An operand of a contraction. It depends on the counter, and on the ids in the set `dimensions`. */
-static struct node *factor(struct type type, int counter, unsigned dimensions)
+static struct node *factor(struct type type, int counter, unsigned dimensions, int offset)
 {
     const struct source *input = pick_source(INPUT, GLOBAL);
     struct node *index = chance(50) ? use(counter) : binary(MULTIPLY, use(counter), convert(int_type, role(ROW_PITCH)));
@@ -101,32 +114,36 @@ static struct node *factor(struct type type, int counter, unsigned dimensions)
         struct node *id = convert(int_type, use(has(FLAT_IDS) && !scope->function ? scope->parts[d] : scope->ids[d]));
         index = binary(ADD, index, d ? binary(MULTIPLY, id, convert(int_type, role(ONE_OF(ROW_PITCH, TRIPS)))) : id);
     }
+    index = with_constant(ADD, index, offset);
     return reshaped(type, input ? element(input, index) : index);
 }
 
 struct node *contraction(void)
 {
     struct type type = scalar_of(ONE_OF(FLOAT, FLOAT, FLOAT, DOUBLE, UINT));
+    bool is_blocked = program.variable_count < 40 && chance(20); /* It has more sums than there are registers. */
     unsigned weights = ONE_OF(2, 4, 4, 4, 6, 0);
     int counter = add_variable("i", int_type, UNIFORM), shared = add_variable("sample", type, VARYING);
     struct node *before = SEQUENCE(nullptr), *after = SEQUENCE(nullptr);
-    struct node *body = SEQUENCE(assignment(shared, factor(type, counter, 7 & ~weights)));
-    for (int sums = ONE_OF(1, 1, 2, 3); sums > 0; sums--) {
+    struct node *body = SEQUENCE(assignment(shared, factor(type, counter, 7 & ~weights, 0)));
+    for (int sums = is_blocked ? ONE_OF(13, 16, 20) : ONE_OF(1, 1, 2, 3); sums > 0; sums--) {
         int sum = add_variable("sum", type, VARYING);
-        struct node *weight = factor(type, counter, weights);
+        struct node *weight = factor(type, counter, weights, sums - 1);
         append(before, assignment(sum, chance(50) ? constant(type, 0) : expression(type, any_level(), 0)));
         append(body,
                assignment(sum, is_real(type.scalar) ? operate(FMA, use(shared), weight, use(sum))
                                                     : binary(ADD, binary(MULTIPLY, weight, use(shared)), use(sum))));
         append(after, accumulate(is_real(type.scalar) ? digest(use(sum)) : use(sum)));
     }
-    if (chance(50)) {
+    if (chance(is_blocked ? 10 : 50)) {
         struct node *column = binary(ADD, convert(int_type, use(scope->ids[0])), use(counter));
         body = when(chance(50) ? binary(LESS, column, convert(int_type, role(WIDTH)))
-                               : with_constant(GREATER, factor(int_type, counter, 1), 0),
+                               : with_constant(GREATER, factor(int_type, counter, 1, 0), 0),
                     body);
     }
-    struct node *trips = chance(50) ? convert(int_type, role(TRIPS)) : constant(int_type, ONE_OF(3, 9, 17, 33));
+    struct node *trips = is_blocked   ? constant(int_type, ONE_OF(4, 8))
+                         : chance(50) ? convert(int_type, role(TRIPS))
+                                      : constant(int_type, ONE_OF(3, 9, 17, 33));
     return SEQUENCE(before,
                     counted_loop(counter, constant(int_type, 0), binary(LESS, use(counter), trips),
                                  with_constant(ADD, use(counter), 1), body),
@@ -149,7 +166,7 @@ struct node *dot_product(void)
 {
     struct type type = generator.vector;
     int counter = add_variable("i", int_type, UNIFORM), sum = add_variable("sum", type, VARYING);
-    struct node *row = factor(type, counter, 7), *column = factor(type, counter, ONE_OF(0, 0, 1, 7));
+    struct node *row = factor(type, counter, 7, 0), *column = factor(type, counter, ONE_OF(0, 0, 1, 7), 0);
     struct node *term = binary(is_real(type.scalar) || chance(70) ? MULTIPLY : ONE_OF(DIVIDE, MIN), row, column);
     struct node *step = assignment(sum, binary(ADD, use(sum), term));
     if (chance(20))

@@ -57,7 +57,10 @@ static void flatten(struct range *range, size_t plane[2])
 
 void generate_ranges(void)
 {
-    generator.dimensions = has(FLAT_IDS) ? 1 : has(CONTRACTIONS) ? ONE_OF(2, 3, 3) : ONE_OF(1, 1, 1, 2, 2, 2, 3, 3);
+    generator.dimensions = has(FLAT_IDS)       ? 1
+                           : has(CONTRACTIONS) ? ONE_OF(2, 3, 3)
+                           : has(TRANSPOSES)   ? ONE_OF(2, 2, 3)
+                                               : ONE_OF(1, 1, 1, 2, 2, 2, 3, 3);
     generator.has_offset = has(OFFSETS);
     generator.has_huge_offset = has(OFFSETS) && chance(30);
     generator.max_group = 1;

@@ -408,6 +408,7 @@ static const struct {
     {filter_pixels, PIXELS, 80, false},
     {resample, WINDOWS, 35, false},
     {sliding_window, WINDOWS, 35, false},
+    {read_transposed, TRANSPOSES, 80, false},
     {contraction, CONTRACTIONS, 100, false},
     {dot_product, ELEMENTWISE, 15, false},
     {scattered_sums, SCATTERED_SUMS, 60, false},

@@ -192,6 +192,7 @@ struct node *rescaled(struct node *index);
 struct node *resample(void);
 /* A loop whose two bounds both follow the id. */
 struct node *sliding_window(void);
+struct node *read_transposed(void);
 /* Sums of products, as in a convolution: work-items along one dimension share one operand, and the rest the other. */
 struct node *contraction(void);
 /* Of two arrays of vectors, which are added component by component until the end. */
