@@ -266,7 +266,7 @@ static double time_of(const struct level *level)
     return hypot(operations / OPERATIONS_PER_CYCLE, fmax(level->recurrence, overlapped)) + level->inner_time;
 }
 
-double estimate_time(const struct weft_shapes *shapes)
+struct weft_estimate estimate_tile(const struct weft_shapes *shapes)
 {
     const struct weft_flow *flow = shapes->flow;
     struct model model = {.shapes = shapes, .runs = find_runs(shapes), .levels = TEMPORARY(struct level, flow->count)};
@@ -282,5 +282,9 @@ double estimate_time(const struct weft_shapes *shapes)
         if (loop && loop->latch->index == i)
             level_of(&model, loop->parent)->inner_time += ASSUMED_ITERATIONS * time_of(level_of(&model, loop));
     }
-    return time_of(&model.levels[0]) / (shapes->tile.rows * tile_width(shapes->tile));
+    struct weft_estimate estimate = {.time =
+                                         time_of(&model.levels[0]) / (shapes->tile.rows * tile_width(shapes->tile))};
+    for (unsigned i = 0; i < flow->count; i++)
+        estimate.size += model.levels[i].operations;
+    return estimate;
 }

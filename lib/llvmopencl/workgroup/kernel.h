@@ -124,6 +124,7 @@ bool estimate_cost(void);
 bool expand_memory_intrinsics(void);
 bool split_vectors(void);
 bool find_spin_loops(void);
+bool unfold_shifts(void);
 bool narrow_integers(void);
 bool defer_atomics(void);
 bool orient_lanes(void);

@@ -27,12 +27,12 @@ static double time_with_rows(LLVMValueRef kernel, struct weft_flow *flow, unsign
     tile.may_guess = true;
     while (tile.rows < rows && (!tiled_extent(1) || 2 * tile.rows <= tiled_extent(1)))
         tile.rows *= 2;
-    double time = estimate_time(find_shapes(kernel, flow, tile));
+    double time = estimate_tile(find_shapes(kernel, flow, tile)).time;
     if (rows > 1 || effort() != WEFT_EFFORT_FULL || (tiled_extent(0) && tiled_extent(0) < 4 * tile.lanes))
         return time;
     /* A wider tile shares the tests of its guesses. */
     tile.parts = 4;
-    return fmin(time, estimate_time(find_shapes(kernel, flow, tile)));
+    return fmin(time, estimate_tile(find_shapes(kernel, flow, tile)).time);
 }
 
 /* Keeps the swap only if it cuts the time to `share` of what it was. */

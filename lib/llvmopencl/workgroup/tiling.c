@@ -4,10 +4,11 @@
 #include "llvmopencl/workgroup/samples.h"
 
 #include <math.h>
+#include <stdio.h> //TEMP
 
 /* Instructions after widening. A bigger tile must save enough to pay for its compile time and its place in the
  * instruction cache. */
-enum { MAX_WIDENED_SIZE = 6000 };
+enum { MAX_WIDENED_SIZE = 6000, QUICKLY_COMPILED = 1500 };
 /* Threads share out whole tiles, so a small range of long work-items needs small ones. */
 enum { FEWEST_TILES = 16 };
 static const double WORTHWHILE = 0.95;
@@ -149,7 +150,8 @@ static struct weft_tile choose_among_rivals(const struct search *search)
 
 static void consider(struct search *search, struct weft_tile tile)
 {
-    double share = coverage(tile, LLVMGetFirstUse(LLVMGetParam(search->region, PARAMETER_ID + 1))), work = 1;
+    double share = !tile.is_whole ? 1 : coverage(tile, LLVMGetFirstUse(LLVMGetParam(search->region, PARAMETER_ID + 1))),
+           work = 1;
     if (share < 0.5)
         return;
     tile.overlaps = share < 0.97 && search->is_repeatable && tiled_extent(0) && tiled_extent(1);
@@ -158,11 +160,15 @@ static void consider(struct search *search, struct weft_tile tile)
         share = 1;
     }
     const struct weft_shapes *shapes = find_shapes(search->region, search->flow, tile);
-    double wrong = share_of_wrong_guesses(shapes, search->region), time = estimate_time(shapes);
+    struct weft_estimate estimate = estimate_tile(shapes);
+    double wrong = share_of_wrong_guesses(shapes, search->region), time = estimate.time;
     if (tile.lanes == 1)
         time *= SCALAR_DOUBT;
     time = work * (share * (1 - wrong / 2) * time + (1 - share * (1 - wrong)) * search->fallback_time);
     add_candidate(search, tile, time);
+    /* The first choice should arrive soon. A large tile gets its chance as a rival. */
+    time *= 1 + fmax(0, estimate.size - QUICKLY_COMPILED) / MAX_WIDENED_SIZE;
+    { unsigned l,p,r,g; FILE *f=fopen("/var/tmp/weft/tile","r"); if (f) { int n=fscanf(f,"%u %u %u %u",&l,&p,&r,&g); fclose(f); if (n<=0) weft_unit_remark(ir.unit,NULL,"TEMP %ux%ux%u%s%s=%.2f(%.0f%%)",tile.lanes,tile.parts,tile.rows,tile.may_guess?tile.is_wary?"w":"":"n",tile.overlaps?"o":"",time,100*wrong); else if (l==tile.lanes&&p==tile.parts&&r==tile.rows) time*=1e-3; } } //TEMP
     if (time < WORTHWHILE * search->best_time) {
         search->best = tile;
         search->best_time = time;
@@ -193,9 +199,11 @@ struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow)
         return single;
 
     make_guesses_early(region, flow);
-    double single_time = estimate_time(find_shapes(region, flow, single));
-    struct search search = {
-        region, flow, {}, single, single_time / WORTHWHILE / WORTHWHILE, single_time, is_repeatable(region)};
+    double single_time = estimate_tile(find_shapes(region, flow, single)).time;
+    struct search search = {region, flow, {}, single, INFINITY, single_time, is_repeatable(region)};
+    consider(&search, single);
+    /* The same vector that may guess is preferred to this one. */
+    search.best_time /= WORTHWHILE * WORTHWHILE;
     unsigned most_items = get_fact(FACT_TILE_LIMIT) ? get_fact(FACT_TILE_LIMIT) : MAX_TILE;
     double items = (double)range_extent(0) * range_extent(1) * range_extent(2);
     if (items && get_fact(FACT_ID_SPACE) == IDS_IN_RANGE && !get_fact(FACT_COST))

@@ -3,8 +3,12 @@
 
 #include "llvmopencl/workgroup/shapes.h"
 
-/* In cycles for each work-item, with every loop guessed to run alike. Only comparisons mean anything. */
-double estimate_time(const struct weft_shapes *shapes);
+struct weft_estimate {
+    double
+        time; /* In cycles for each work-item, with every loop guessed to run alike. Only comparisons mean anything. */
+    double size; /* In instructions. */
+};
+struct weft_estimate estimate_tile(const struct weft_shapes *shapes);
 
 struct weft_tile choose_tile(LLVMValueRef region, struct weft_flow *flow);
 /* One vector, for what the chosen tile leaves: edges, and wrong guesses. */

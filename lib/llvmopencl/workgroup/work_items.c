@@ -45,6 +45,60 @@ static bool has_group_atomics(void)
     return false;
 }
 
+static LLVMValueRef before_casts(LLVMValueRef value)
+{
+    while (LLVMIsACastInst(value))
+        value = operand(value, 0);
+    return value;
+}
+
+static bool is_query(LLVMValueRef value, const char *name, unsigned dimension)
+{
+    value = before_casts(value);
+    return !strcmp(callee_name(value), name) && operand(value, 0) == constant_like(operand(value, 0), dimension);
+}
+
+static bool is_group_start(LLVMValueRef value, unsigned dimension)
+{
+    value = before_casts(value);
+    LLVMOpcode opcode = opcode_of(value);
+    if (opcode != LLVMMul && opcode != LLVMShl)
+        return false;
+    bool is_second = opcode == LLVMMul && is_query(operand(value, 1), "__weft_group_id", dimension);
+    int64_t factor, size = ir.unit->spec.local_size[dimension];
+    LLVMValueRef other = operand(value, !is_second);
+    return is_query(operand(value, is_second), "__weft_group_id", dimension) &&
+           (is_constant_int(other, &factor) ? factor == (opcode == LLVMMul ? size : __builtin_ctzll(size))
+                                            : is_query(other, "__weft_local_size", dimension));
+}
+
+static bool only_makes_global_id(LLVMValueRef value, unsigned dimension)
+{
+    FOR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_sum = false;
+        for (unsigned i = 0; i < 2 && opcode_of(user) == LLVMAdd; i++)
+            is_sum |= is_group_start(operand(user, i), dimension) &&
+                      is_query(operand(user, !i), "__weft_local_id", dimension);
+        if (!is_sum &&
+            !((LLVMIsACastInst(user) || is_group_start(user, dimension)) && only_makes_global_id(user, dimension)))
+            return false;
+    }
+    return true;
+}
+
+/* As kernels from CUDA do: get_group_id(0) * get_local_size(0) + get_local_id(0). LLVM folds that into one id. */
+static bool only_spells_global_ids(void)
+{
+    const uint32_t *size = ir.unit->spec.local_size;
+    FOR_EACH_INSTRUCTION_IN (call, kernel_function())
+        for (unsigned dimension = 0; dimension < 3 && opcode_of(call) == LLVMCall; dimension++)
+            if ((is_query(call, "__weft_group_id", dimension) || is_query(call, "__weft_local_id", dimension)) &&
+                !only_makes_global_id(call, dimension))
+                return false;
+    return is_power_of_two(size[0] * size[1] * size[2]);
+}
+
 static enum weft_id_space choose_id_space(void)
 {
     const uint32_t *size = ir.unit->spec.local_size;
@@ -66,7 +120,7 @@ static enum weft_id_space choose_id_space(void)
         return IDS_IN_GROUP;
     bool sees_groups = is_called("__weft_local_id") || is_called("__weft_group_id");
     bool can_pack_groups = !ir.unit->kernel->uses_sub_groups && size[0] && is_assumed(WEFT_ASSUME_UNIFORM_GROUPS) &&
-                           (size[0] < lanes || (range_extent(0) && is_power_of_two(size[0] * size[1] * size[2])));
+                           (size[0] < lanes || (range_extent(0) && only_spells_global_ids()));
     return sees_groups && !can_pack_groups ? IDS_IN_GROUP : IDS_IN_RANGE;
 }
 

@@ -30,6 +30,7 @@ static bool mark_again(void)
     PASS("estimate-cost", estimate_cost)            \
     PASS("check-as-optimised", check_as_optimised)  \
     PASS("find-spin-loops", find_spin_loops)        \
+    PASS("unfold-shifts", unfold_shifts)            \
     PASS("narrow-integers", narrow_integers)        \
     PASS("defer-atomics", defer_atomics)            \
     PASS("orient-lanes", orient_lanes)              \
