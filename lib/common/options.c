@@ -5,6 +5,7 @@
 
 #define SPACES " \t\r\n\v\f"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\u00a0"
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static const struct plain_option {
@@ -59,6 +60,17 @@ static bool is_one_of(char c, const char *set)
     return c && strchr(set, c);
 }
 
+/* Text copied from a web page may have no-break spaces among them. */
+static size_t length_of_spaces(const char *text)
+{
+    size_t length = strspn(text, SPACES);
+    while (weft_has_prefix(text + length, NO_BREAK_SPACE)) {
+        length += strlen(NO_BREAK_SPACE);
+        length += strspn(text + length, SPACES);
+    }
+    return length;
+}
+
 /* The length of the character constant, such as 'a' or '\n', that `text` starts with, or 0. */
 static size_t character_constant_length(const char *text)
 {
@@ -71,7 +83,7 @@ static size_t character_constant_length(const char *text)
  * parentheses do not end the word. Returns false if a double quote is left open. */
 static bool read_word(struct parser *parser, bool is_definition)
 {
-    const char *text = parser->rest + strspn(parser->rest, SPACES);
+    const char *text = parser->rest + length_of_spaces(parser->rest);
     is_definition |= weft_has_prefix(text, "-D");
     parser->word.size = 0;
     weft_bytes_extend(&parser->word, 0);
@@ -90,8 +102,8 @@ static bool read_word(struct parser *parser, bool is_definition)
         } else if (*text == '"' || (*text == '\'' && strchr(text + 1, '\''))) {
             quote = *text;
             continue;
-        } else if (is_one_of(*text, SPACES)) {
-            length = strspn(text, SPACES);
+        } else if (length_of_spaces(text)) {
+            length = length_of_spaces(text);
             const char *next = text + length;
             if (depth <= 0 || !*next || (next[0] == '-' && is_one_of(next[1], "DIUWcw")))
                 break;
@@ -193,6 +205,14 @@ static bool parse_word(struct parser *parser, bool is_link)
     return false;
 }
 
+static void note_typography(const char *text, struct weft_bytes *log)
+{
+    static const char *const marks[] = {"\u2013", "\u2014", "\u2212", "\u2018", "\u2019", "\u201c", "\u201d"};
+    for (size_t i = 0; i < COUNT(marks); i++)
+        if (strstr(text, marks[i]))
+            weft_bytes_printf(log, "note: %s is typographic; type a plain hyphen or quotation mark\n", marks[i]);
+}
+
 enum weft_outcome weft_parse_options(const char *text, bool is_link, struct weft_options *options,
                                      struct weft_bytes *log)
 {
@@ -203,6 +223,8 @@ enum weft_outcome weft_parse_options(const char *text, bool is_link, struct weft
     bool is_valid = true;
     while (is_valid && *parser.rest && !parser.word.failed)
         is_valid = read_word(&parser, false) && (parser.word.failed || parse_word(&parser, is_link));
+    if (!is_valid)
+        note_typography(text, log);
     if (is_valid && parser.enables_link_options && !options->creates_library) {
         weft_bytes_printf(log, "error: -enable-link-options needs -create-library\n");
         is_valid = false;

@@ -13,6 +13,7 @@ TEST(definitions_are_split_as_their_authors_meant)
         "-DX=97",
         "  -D \t X=97\r\n",
         (BOM "-DX=97"),
+        "-DY=1\u00a0-D\u00a0X=97\u00a0",
         "-D \"X=90 + 7\"",
         "-DX=\"90 + 7\"",
         "-D 'X=90 + 7'",
@@ -28,6 +29,8 @@ TEST(definitions_are_split_as_their_authors_meant)
     };
     for (size_t i = 0; i < COUNT(ways_to_say_97); i++)
         assert_int_equal(build_and_run(KERNEL_GIVING("X"), ways_to_say_97[i]), 97);
+    assert_build_fails(KERNEL_GIVING("X"), "\u2013DX=97", CL_INVALID_BUILD_OPTIONS, "typographic");
+    assert_build_fails(KERNEL_GIVING("X"), "-DX=\u201c90 + 7\u201d", CL_INVALID_BUILD_OPTIONS, "typographic");
 }
 
 TEST(include_paths_may_hold_anything)
