@@ -240,6 +240,43 @@ TEST(a_hot_kernel_is_specialised_only_where_that_holds)
     free(log);
 }
 
+static void heat_until_rivalled(void)
+{
+    enum { SIDE = 256, LAUNCHES_IN_DUEL = 40 };
+    open_context(nullptr);
+    cl_kernel kernel = build_kernel("struct settings { uint width, factor, unused, serial; };\n"
+                                    "kernel void scale(global uint *out, struct settings s) {\n"
+                                    "    uint id = get_global_id(0), sum = s.serial;\n"
+                                    "    for (uint i = 0; i < s.width; i++) sum += (id % s.width ^ i) * s.factor;\n"
+                                    "    out[id] = sum;\n"
+                                    "}\n",
+                                    "", "scale");
+    static cl_uint words[SIDE * SIDE];
+    cl_mem buffer = zeroed_words(SIDE * SIDE);
+    SET_ARGUMENT(kernel, 0, buffer);
+    struct {
+        cl_uint width, factor, unused, serial;
+    } settings = {SIDE, 3, 0, 0};
+    for (int left = LAUNCHES_IN_DUEL; left; left -= scenario_has_logged("as a rival"), settings.serial++) {
+        settings.factor += left == 1;
+        OK(clSetKernelArg(kernel, 1, sizeof settings, &settings));
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &(size_t){SIDE * SIDE}, nullptr, NO_EVENTS));
+        read_buffer(buffer, sizeof words, words);
+        for (int i = 0; i < SIDE * SIDE; i += 7)
+            assert_int_equal(words[i], settings.serial + SIDE * (SIDE - 1) / 2 * settings.factor);
+    }
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(buffer);
+    close_context(nullptr);
+}
+
+TEST(rivals_know_the_steady_fields_of_a_struct)
+{
+    char *log = RUN_SCENARIO(heat_until_rivalled, "WEFT_LOG=builds", "WEFT_EFFORT=");
+    assert_contains(log, "3 known words, disjoint buffers, as a rival");
+    free(log);
+}
+
 static void *release_when_optimised(void *flag)
 {
     while (!scenario_has_logged("linger: full variant"))
@@ -324,7 +361,7 @@ int main(int argc, char **argv)
 {
     const struct scenario scenarios[] = {SCENARIO(all_shapes), SCENARIO(one_long_launch),
                                          SCENARIO(one_long_launch_without_groups),
-                                         SCENARIO(heat_then_break_assumptions)};
+                                         SCENARIO(heat_then_break_assumptions), SCENARIO(heat_until_rivalled)};
     enter_scenario(argc, argv, scenarios, COUNT(scenarios));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_work_item_runs_once_on_any_number_of_threads),
@@ -333,6 +370,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(bad_ranges_are_refused),
         cmocka_unit_test(program_variables_last_as_long_as_their_program),
         cmocka_unit_test(a_hot_kernel_is_specialised_only_where_that_holds),
+        cmocka_unit_test(rivals_know_the_steady_fields_of_a_struct),
         cmocka_unit_test(a_long_launch_changes_variant_part_way),
         cmocka_unit_test(a_kernel_that_was_hot_in_an_earlier_run_starts_on_its_full_variant),
         cmocka_unit_test(a_change_of_variant_runs_each_work_item_once),

@@ -8,7 +8,7 @@
 #define RELAXED(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define SET_RELAXED(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
 
-enum { WATCHES_PER_IMAGE = 7, CALM_LAUNCHES = 8 };
+enum { WATCHES_PER_IMAGE = 7, LARGEST_WATCHED = 128, CALM_LAUNCHES = 8 };
 
 static void watch(struct weft_history *history, uint32_t offset, uint32_t words, bool is_format)
 {
@@ -27,11 +27,27 @@ static void watch_image(struct weft_history *history, uint32_t offset)
     watch(history, offset + offsetof(struct weft_image, channel_type), 1, true);
 }
 
+/* Vectors and structs are watched a word at a time. */
+static uint32_t count_fields(const struct weft_argument_info *argument)
+{
+    bool has_fields = argument->kind == WEFT_ARGUMENT_VALUE && argument->size > 8 && argument->size <= LARGEST_WATCHED;
+    return has_fields && argument->offset % 4 == 0 ? argument->size / 4 : 0;
+}
+
+static void watch_fields(struct weft_history *history, const struct weft_argument_info *argument)
+{
+    for (uint32_t i = 0, count = count_fields(argument); i < count; i++) {
+        watch(history, argument->offset + 4 * i, 1, false);
+        history->watches[history->watch_count - 1].may_be_in_address = (i | 1) < count && argument->offset % 8 == 0;
+    }
+}
+
 bool weft_history_init(struct weft_history *history, const struct weft_kernel_info *kernel)
 {
     size_t capacity = 1;
     for (uint32_t i = 0; i < kernel->argument_count; i++)
-        capacity += kernel->arguments[i].kind == WEFT_ARGUMENT_IMAGE ? WATCHES_PER_IMAGE : 1;
+        capacity += kernel->arguments[i].kind == WEFT_ARGUMENT_IMAGE ? WATCHES_PER_IMAGE
+                                                                     : 1 + count_fields(&kernel->arguments[i]);
     if (!(history->watches = malloc(capacity * sizeof *history->watches)))
         return false;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
@@ -42,6 +58,8 @@ bool weft_history_init(struct weft_history *history, const struct weft_kernel_in
             watch(history, argument->offset, 2, true);
         else if (argument->kind == WEFT_ARGUMENT_VALUE && (argument->size == 4 || argument->size == 8))
             watch(history, argument->offset, argument->size / 4, false);
+        else
+            watch_fields(history, argument);
     }
     return true;
 }
@@ -115,9 +133,17 @@ static void describe_range(struct weft_variant_spec *spec, enum weft_effort effo
         spec->local_size[d] = work->launch.local_size[d];
 }
 
+/* Addresses differ from run to run, so a variant that knew one would never be found in the cache. */
+static bool looks_like_address(const struct weft_watch *watch, const struct weft_kernel_work *work)
+{
+    enum { LOWEST_MAPPED = 0x5000, HIGHEST_MAPPED = 0xffff }; /* Their upper halves, on Linux. */
+    uint32_t upper = watch->may_be_in_address ? word_at(work, watch->offset | 4) : 0;
+    return upper >= LOWEST_MAPPED && upper <= HIGHEST_MAPPED;
+}
+
 static void learn(struct weft_variant_spec *spec, const struct weft_watch *watch, const struct weft_kernel_work *work)
 {
-    if (spec->known_word_count + watch->words > WEFT_MAX_KNOWN_WORDS)
+    if (spec->known_word_count + watch->words > WEFT_MAX_KNOWN_WORDS || looks_like_address(watch, work))
         return;
     for (uint32_t offset = watch->offset; offset < watch->offset + 4 * watch->words; offset += 4)
         spec->known_words[spec->known_word_count++] = (struct weft_known_word){offset, word_at(work, offset)};

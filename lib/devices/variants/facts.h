@@ -9,6 +9,7 @@
 /* The last value of up to 8 bytes of the argument block. Threads update it without a lock: it is only a hint. */
 struct weft_watch {
     uint32_t offset, words;
+    bool may_be_in_address;
     bool is_format; /* Always worth knowing, even at the first launch. */
     _Atomic uint64_t value;
     _Atomic uint64_t changed_at_launch, changed_at_ns; /* 0 if it never has. */

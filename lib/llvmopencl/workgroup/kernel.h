@@ -142,6 +142,7 @@ bool mask_products(void);
 bool widen_masks(void);
 bool sort_chains(void);
 
+void optimise_scalar_region(LLVMValueRef region);
 /* Gives control flow the form that read_flow() needs. */
 bool normalise_flow(void);
 /* Marks loops for LLVM to unroll. Returns false if there are none at all. */

@@ -76,6 +76,15 @@ bool optimise_work_item(void)
                                             dissolve_arrays());
 }
 
+/* Code for one work-item at a time may still have loops or statements that vectorise. */
+void optimise_scalar_region(LLVMValueRef region)
+{
+    enum { SMALLEST = 12, LARGEST = 2000 };
+    unsigned size = count_instructions(region);
+    if (effort() == WEFT_EFFORT_FULL && !is_assumed(WEFT_ANY_CHECK) && size >= SMALLEST && size <= LARGEST)
+        weft_unit_run_llvm_on(ir.unit, region, "loop(indvars),loop-vectorize," COMBINE ",slp-vectorizer," SIMPLIFY);
+}
+
 /* Hoisting is left to the code generator, which knows when registers run out. */
 bool optimise_group(void)
 {

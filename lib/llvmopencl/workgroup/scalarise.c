@@ -149,10 +149,22 @@ static bool is_better_whole(void)
            in_full_registers >= 0.85 * components && !get_fact(FACT_SUB_GROUP_SIZE);
 }
 
+static bool has_lone_items(void)
+{
+    enum { FEWEST_LANES = 4 };
+    double count = (double)tiled_extent(0) * tiled_extent(1) * tiled_extent(2);
+    return count && count < FEWEST_LANES && !get_fact(FACT_SUB_GROUP_SIZE) && !is_long_kernel();
+}
+
 bool split_vectors(void)
 {
     if (effort() == WEFT_EFFORT_SCALAR)
         return true;
+    if (has_lone_items()) {
+        weft_unit_remark(ir.unit, nullptr, "runs one work-item at a time: a group or range this small fills no vector");
+        set_fact(FACT_SERIAL, true);
+        return true;
+    }
     if (is_better_whole()) {
         weft_unit_remark(ir.unit, nullptr, "runs one work-item at a time, since its own vectors fill the registers");
         set_fact(FACT_SERIAL, true);

@@ -4,7 +4,6 @@
 #include "llvmopencl/workgroup/samples.h"
 
 #include <math.h>
-#include <stdio.h> //TEMP
 
 /* Instructions after widening. A bigger tile must save enough to pay for its compile time and its place in the
  * instruction cache. */
@@ -168,7 +167,6 @@ static void consider(struct search *search, struct weft_tile tile)
     add_candidate(search, tile, time);
     /* The first choice should arrive soon. A large tile gets its chance as a rival. */
     time *= 1 + fmax(0, estimate.size - QUICKLY_COMPILED) / MAX_WIDENED_SIZE;
-    { unsigned l,p,r,g; FILE *f=fopen("/var/tmp/weft/tile","r"); if (f) { int n=fscanf(f,"%u %u %u %u",&l,&p,&r,&g); fclose(f); if (n<=0) weft_unit_remark(ir.unit,NULL,"TEMP %ux%ux%u%s%s=%.2f(%.0f%%)",tile.lanes,tile.parts,tile.rows,tile.may_guess?tile.is_wary?"w":"":"n",tile.overlaps?"o":"",time,100*wrong); else if (l==tile.lanes&&p==tile.parts&&r==tile.rows) time*=1e-3; } } //TEMP
     if (time < WORTHWHILE * search->best_time) {
         search->best = tile;
         search->best_time = time;

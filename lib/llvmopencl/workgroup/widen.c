@@ -182,6 +182,7 @@ static void widen_region(LLVMValueRef region)
     enum { WORTH_A_CALL = 1000 };
     if (is_same_for_all(region) && effort() != WEFT_EFFORT_SCALAR) {
         add_attribute(region, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+        optimise_scalar_region(region);
         return;
     }
     struct job job = {.region = region, .flow = read_flow(region)};
@@ -200,7 +201,9 @@ static void widen_region(LLVMValueRef region)
         job.end[id] = build_id_bound(&job, id, true);
     }
     run_tiles(&job);
-    if (!LLVMGetFirstUse(region))
+    if (LLVMGetFirstUse(region))
+        optimise_scalar_region(region);
+    else
         LLVMDeleteFunction(region);
 }
 

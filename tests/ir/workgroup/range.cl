@@ -4,6 +4,7 @@
 // RUN: compile --kernel flat --stop-after optimise-item | FileCheck %s --check-prefix RESHAPED
 // RUN: compile --kernel flat --effort quick --stop-after reshape-range | not grep weft-range
 // RUN: compile --kernel tree --stop-after widen | FileCheck %s --check-prefix BOUNDED
+// RUN: compile --kernel task --local-size 1 --global-size 1 -S | grep 'vaddps.*ymm'
 // RUN: compile --kernel spelled --stop-after optimise-item | FileCheck %s --check-prefix RESHAPED
 
 // CLIPPED-NOT: icmp
@@ -53,4 +54,10 @@ kernel void tree(global int *out, local int *sums, int first)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     out[id] = sums[0];
+}
+
+kernel void task(global const float *in, global float *out, int count)
+{
+    for (int i = 0; i < count; i++)
+        out[i] = in[i] + 1;
 }
