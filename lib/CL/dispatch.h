@@ -3,7 +3,7 @@
 
 #include "CL/object.h"
 
-#define WEFT_EXPORT __attribute__((visibility("default")))
+#define WEFT_EXPORT [[gnu::visibility("default")]]
 
 /* For a function that calls through a pointer whose type differs from the callee's in ways that the ABI ignores. */
 #ifdef __clang__

@@ -10,7 +10,7 @@ const struct weft_cpu_level weft_cpu_levels[] = {
     {"x86-64-v3", "avx2", "+avx2,+fma,+f16c,+bmi2", {256, 16, 8, false, true, true}},
     {"x86-64-v2", "sse4", "+sse4.2", {128, 16, 4, false, false, false}},
     {"x86-64", "sse2", "+sse2", {128, 16, 4, false, false, false}},
-    {0},
+    {},
 };
 
 #define LEVEL_NAMES "native, avx512, avx2, sse4 or sse2"
@@ -41,7 +41,7 @@ static struct weft_digest host_identity(void)
 
 const struct weft_cpu_level weft_cpu_levels[] = {
     {"generic", "neon", "+neon", {128, 32, 4, false, false, true}},
-    {0},
+    {},
 };
 
 #define LEVEL_NAMES "native or neon"

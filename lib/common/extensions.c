@@ -108,7 +108,7 @@ const struct weft_extension weft_extensions[] = {
     {"__opencl_c_ext_fp64_local_atomic_min_max", V(3, 0, 0), ALL | FEATURE},
     {"__opencl_c_device_enqueue", V(3, 0, 0), CPU | FEATURE},
     {"__opencl_c_pipes", V(3, 0, 0), CPU | FEATURE},
-    {0},
+    {},
 };
 
 bool weft_has_extension(unsigned family, const char *name)

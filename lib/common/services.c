@@ -6,9 +6,8 @@
 
 #include <setjmp.h>
 
-static const char *host_string(void *context, uint64_t address)
+static const char *host_string(void *, uint64_t address)
 {
-    (void)context;
     return (const char *)(uintptr_t)address;
 }
 

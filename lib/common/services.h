@@ -56,8 +56,6 @@ struct weft_kernel_services {
 #ifndef __OPENCL_C_VERSION__
 #include "kernel_abi.h"
 
-#include <stdbool.h>
-
 /* For kernels that enqueue nothing. */
 extern const struct weft_kernel_services weft_basic_services;
 

@@ -36,7 +36,7 @@ struct weft_lock {
 };
 
 /* Odd, and higher in a child of fork() than in its parent. */
-extern __attribute__((visibility("hidden"))) unsigned weft_lock_held;
+[[gnu::visibility("hidden")]] extern unsigned weft_lock_held;
 
 void weft_lock_contended(struct weft_lock *lock);
 void weft_lock_wake(struct weft_lock *lock);

@@ -14,14 +14,14 @@ const struct weft_pass weft_program_passes[] = {
     {"drop-unused", weft_drop_unused},
     {"lower-variables", weft_lower_variables},
     {"check-calls", weft_check_calls},
-    {0},
+    {},
 };
 
 const struct weft_pass weft_lowering_passes[] = {
     {"select-kernel", weft_select_kernel}, {"mark-objects", weft_mark_objects},
     {"lower-atomics", weft_lower_atomics}, {"lower-printf", weft_lower_printf},
     {"lower-traps", weft_lower_traps},     {"prepare-gpu-builtins", weft_prepare_gpu_builtins},
-    {"link-builtins", weft_link_builtins}, {0},
+    {"link-builtins", weft_link_builtins}, {},
 };
 
 static const struct weft_pass cpu_entry_passes[] = {
@@ -29,7 +29,7 @@ static const struct weft_pass cpu_entry_passes[] = {
     {"narrow-indices", weft_narrow_indices},
     {"unmerge-branches", weft_unmerge_branches},
     {"mark-variables", weft_mark_variables},
-    {0},
+    {},
 };
 
 static const struct weft_pass cpu_final_passes[] = {
@@ -37,7 +37,7 @@ static const struct weft_pass cpu_final_passes[] = {
     {"round-halves", weft_round_halves_as_floats},
     {"bound-code-generation", weft_bound_code_generation},
     {"finish-debug-information", weft_finish_debug_information},
-    {0},
+    {},
 };
 
 const struct weft_stage weft_cpu_stages[] = {
@@ -45,13 +45,13 @@ const struct weft_stage weft_cpu_stages[] = {
     {"enter-cpu", cpu_entry_passes},
     {"workgroup", weft_workgroup_passes},
     {"finish-cpu", cpu_final_passes},
-    {0},
+    {},
 };
 
 const struct weft_stage weft_gpu_stages[] = {
     {"lower", weft_lowering_passes},
     {"grid", weft_gpu_passes},
-    {0},
+    {},
 };
 
 bool weft_select_target(struct weft_unit *unit, const char *name)

@@ -40,9 +40,8 @@ unsigned long weftc_resident_mib(void)
     return second ? strtoul(second, nullptr, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
 }
 
-static void report_crash(int signal, siginfo_t *details, void *context)
+static void report_crash(int signal, siginfo_t *details, void *)
 {
-    (void)context;
     uintptr_t depth = (uintptr_t)stack_top - (uintptr_t)details->si_addr;
     bool ran_out_of_stack = signal == SIGSEGV && depth > STACK_SIZE - GUARD_SIZE && depth < STACK_SIZE + GUARD_SIZE;
     weft_write_file(STDERR_FILENO,

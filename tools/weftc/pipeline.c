@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct weft_stage program_stages[] = {{"program", weft_program_passes}, {0}};
+static const struct weft_stage program_stages[] = {{"program", weft_program_passes}, {}};
 static const struct weft_stage *const stage_lists[] = {program_stages, weft_cpu_stages, weft_gpu_stages, nullptr};
 
 int weftc_list_passes(void)

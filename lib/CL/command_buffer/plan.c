@@ -161,9 +161,8 @@ static cl_int prepare_sequence(struct sequence *sequence)
     return command->device->ops->prepare(command->device, &command->work);
 }
 
-static void keep_access(void *access)
+static void keep_access(void *)
 {
-    (void)access;
 }
 
 static cl_int fill_plan(struct planner *planner)

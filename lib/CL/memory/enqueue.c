@@ -133,9 +133,8 @@ cl_int clEnqueueSVMMemcpyRectPOCL(cl_command_queue queue, cl_bool blocking, void
 
 cl_int clEnqueueSVMMemFillRectPOCL(cl_command_queue queue, void *to, const size_t *origin, const size_t *region,
                                    size_t row_pitch, size_t slice_pitch, const void *pattern, size_t pattern_size,
-                                   size_t size, WAIT_PARAMETERS)
+                                   [[maybe_unused]] size_t size, WAIT_PARAMETERS)
 {
-    (void)size;
     struct weft_rectangle in_to = {origin, row_pitch, slice_pitch};
     ENQUEUE(false, weft_describe_pointer_rectangle_fill(&move, to, in_to, region, pattern, pattern_size));
 }

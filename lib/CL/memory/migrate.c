@@ -111,10 +111,10 @@ cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void *pointer, siz
 }
 
 /* The extension defines no advice, and lets a device ignore any. */
-cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *pointer, size_t size, cl_mem_advice_intel advice,
-                               cl_uint wait_count, const cl_event *waits, cl_event *event)
+cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *pointer, size_t size,
+                               [[maybe_unused]] cl_mem_advice_intel advice, cl_uint wait_count, const cl_event *waits,
+                               cl_event *event)
 {
-    (void)advice;
     return submit_for_range(queue, CL_COMMAND_MEMADVISE_INTEL, pointer, size,
                             &(struct weft_enqueue){wait_count, waits, event, false});
 }

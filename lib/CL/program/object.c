@@ -246,9 +246,9 @@ cl_int clReleaseProgram(cl_program program)
     return weft_api_release(program, WEFT_PROGRAM);
 }
 
-cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK *notify)(cl_program, void *), void *data)
+cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK *notify)(cl_program, void *),
+                                   [[maybe_unused]] void *data)
 {
-    (void)data;
     if (!weft_is(program, WEFT_PROGRAM))
         return weft_invalid(WEFT_PROGRAM);
     if (!notify)

@@ -21,10 +21,9 @@ const struct weft_cpu_target *weft_cpu_target(void)
     return &target;
 }
 
-static bool load_code(struct weft_device *device, const struct weft_variant_request *request,
-                      struct weft_variant *variant, struct weft_bytes *log)
+static bool load_code(struct weft_device *, const struct weft_variant_request *request, struct weft_variant *variant,
+                      struct weft_bytes *log)
 {
-    (void)device;
     struct weft_cpu_code *cpu = (struct weft_cpu_code *)variant;
     if (!weft_load_cpu_variant(request, &target, &cpu->loaded, log))
         return false;
@@ -40,9 +39,8 @@ static void unload_code(struct weft_variant *variant)
     weft_unload_cpu_variant(&((struct weft_cpu_code *)variant)->loaded);
 }
 
-cl_int weft_cpu_load(struct weft_device *device, struct weft_module *module, struct weft_instance **instance)
+cl_int weft_cpu_load(struct weft_device *, struct weft_module *module, struct weft_instance **instance)
 {
-    (void)device;
     static const struct weft_code_loader loader = {sizeof(struct weft_cpu_code), load_code, unload_code};
     return weft_variants_load(&loader, module, instance);
 }

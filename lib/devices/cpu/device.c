@@ -43,10 +43,9 @@ static void kernel_limits(const struct weft_instance *instance, const struct wef
         .sub_group_size = kernel->required_sub_group_size ? kernel->required_sub_group_size : lanes};
 }
 
-static void choose_local_size(const struct weft_device *device, const struct weft_kernel_info *kernel,
+static void choose_local_size(const struct weft_device *device, const struct weft_kernel_info *,
                               const uint64_t global[3], size_t max_group_size, uint64_t local[3])
 {
-    (void)kernel;
     /* Groups shrink until every core can have a few. */
     uint64_t items = global[0] * global[1] * global[2], budget = global[1] > 1 ? 512 : 256;
     while (budget > max_group_size || (budget > 64 && items < budget * 4 * device->compute_units))
@@ -57,15 +56,13 @@ static void choose_local_size(const struct weft_device *device, const struct wef
     local[2] = global[2] > 1 ? weft_fitting_divisor(global[2], budget / local[0] / local[1]) : 1;
 }
 
-static cl_int prepare(struct weft_device *device, struct weft_work *work)
+static cl_int prepare(struct weft_device *, struct weft_work *work)
 {
-    (void)device;
     return work->kind == WEFT_WORK_KERNEL ? weft_launch_prepare(work) : CL_SUCCESS;
 }
 
-static void flush(struct weft_stream *stream)
+static void flush(struct weft_stream *)
 {
-    (void)stream;
     weft_executor_flush();
 }
 

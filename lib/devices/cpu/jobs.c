@@ -137,9 +137,8 @@ static struct weft_job *job_of(struct weft_task *task)
     return (struct weft_job *)((char *)task - offsetof(struct weft_job, driver));
 }
 
-static void run_as_one_unit(struct weft_task *task, unsigned first, unsigned end)
+static void run_as_one_unit(struct weft_task *task, unsigned, unsigned)
 {
-    (void)first, (void)end;
     struct plain_task *plain = (struct plain_task *)task;
     plain->status = run_work(plain->work, task->seats, task->job);
 }

@@ -134,10 +134,8 @@ static char *map_block(size_t length)
     return mapped + head;
 }
 
-static void *allocate(struct weft_memory *memory, size_t size, size_t alignment, enum weft_placement placement)
+static void *allocate(struct weft_memory *, size_t size, size_t alignment, enum weft_placement)
 {
-    (void)memory;
-    (void)placement;
     if (size > SIZE_MAX / 4)
         return nullptr;
     if (!uses_block(size, alignment)) {
@@ -156,20 +154,16 @@ static void *allocate(struct weft_memory *memory, size_t size, size_t alignment,
     return base + (stagger & ~(alignment - 1));
 }
 
-static void free_allocation(struct weft_memory *memory, void *address, size_t size, size_t alignment,
-                            enum weft_placement placement)
+static void free_allocation(struct weft_memory *, void *address, size_t size, size_t alignment, enum weft_placement)
 {
-    (void)memory;
-    (void)placement;
     if (uses_block(size, alignment))
         retire_block((struct block){(char *)address - (uintptr_t)address % HUGE_PAGE, block_length(size)});
     else
         free(address);
 }
 
-static cl_int copy(struct weft_memory *memory, const struct weft_place *to, const struct weft_place *from, size_t size)
+static cl_int copy(struct weft_memory *, const struct weft_place *to, const struct weft_place *from, size_t size)
 {
-    (void)memory;
     struct weft_transfer transfer = {.to = *to, .from = *from, .extent = {size, 1, 1}};
     weft_cpu_transfer(&transfer);
     return CL_SUCCESS;

@@ -61,9 +61,8 @@ bool weft_thread_has_deep_stack(void)
     return here > self.stack_low + DEEP_STACK && here < self.stack_high;
 }
 
-static void free_scratch(void *unused)
+static void free_scratch(void *)
 {
-    (void)unused;
     if (self.scratch)
         munmap(self.scratch, self.scratch_size);
     self.scratch = nullptr;

@@ -102,6 +102,14 @@ struct origin origin_of(struct tracer *tracer, LLVMValueRef pointer);
 struct place place_of(struct tracer *tracer, LLVMValueRef pointer);
 struct place build_chosen_place(LLVMValueRef condition, struct place a, struct place b);
 
+/* ---- finish.c ---- */
+
+/* With a stride, the ids and the offset are those of a row's first work-item. */
+enum { FAULT_SITE, FAULT_OFFSET, FAULT_SIZE, FAULT_NAME, FAULT_LENGTH, FAULT_STRIDE, FAULT_PARAMETERS };
+
+/* Reports a failed check. Leaves the builder at `after`. */
+void build_fault(const LLVMValueRef ids[3], const LLVMValueRef details[FAULT_PARAMETERS], LLVMBasicBlockRef after);
+
 /* ---- One kind of check each ---- */
 
 void check_pixels(struct sites *sites);

@@ -23,10 +23,10 @@ static struct library {
     const char *prefix, *name;
     struct memory_file stand_in;
 } libraries[] = {
-    {"Sleef_", "libsleef.so.3", {0}},
-    {"mem", "libc.so.6", {0}},
-    {"__", "libgcc_s.so.1", {0}},
-    {"", "libm.so.6", {0}},
+    {"Sleef_", "libsleef.so.3", {}},
+    {"mem", "libc.so.6", {}},
+    {"__", "libgcc_s.so.1", {}},
+    {"", "libm.so.6", {}},
 };
 
 enum { LIBRARY_COUNT = sizeof libraries / sizeof *libraries };

@@ -189,5 +189,5 @@ const struct spirv_rule spirv_annotation_rules[] = {
     IGNORE(AliasScopeDeclINTEL, SPIRV_ANYWHERE),
     IGNORE(AliasScopeListDeclINTEL, SPIRV_ANYWHERE),
     IGNORE(Nop, SPIRV_ANYWHERE),
-    {0},
+    {},
 };

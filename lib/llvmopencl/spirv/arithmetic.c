@@ -334,5 +334,5 @@ const struct spirv_rule spirv_arithmetic_rules[] = {
     FLOAT(IsFinite, read_classification, .variant = LLVMRealOLT),
     FLOAT(IsNormal, read_classification, .variant = LLVMRealOLT),
     FLOAT(SignBitSet, read_classification),
-    {0},
+    {},
 };

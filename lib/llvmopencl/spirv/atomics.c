@@ -174,5 +174,5 @@ const struct spirv_rule spirv_atomic_rules[] = {
     SPIRV_RULE(AtomicFlagTestAndSet, read_flag, .name = "atomic_flag_test_and_set_explicit"),
     SPIRV_RULE(AtomicFlagClear, read_flag, .name = "atomic_flag_clear_explicit"),
     SPIRV_RULE(ReadClockKHR, read_clock),
-    {0},
+    {},
 };

@@ -168,5 +168,5 @@ const struct spirv_rule spirv_composite_rules[] = {
     SPIRV_RULE(VectorShuffle, read_shuffle),
     SPIRV_RULE(CopyObject, read_copy),
     SPIRV_RULE(CopyLogical, read_logical_copy),
-    {0},
+    {},
 };

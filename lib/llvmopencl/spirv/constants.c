@@ -113,5 +113,5 @@ const struct spirv_rule spirv_constant_rules[] = {
     CONSTANT(SpecConstantComposite, read_composite),
     CONSTANT(SpecConstantOp, read_operation),
     SPIRV_RULE(Undef, read_undefined, .place = SPIRV_ANYWHERE),
-    {0},
+    {},
 };

@@ -114,5 +114,5 @@ const struct spirv_rule spirv_conversion_rules[] = {
     SPIRV_RULE(GenericCastToPtrExplicit, read_checked_cast),
     SPIRV_RULE(GenericPtrMemSemantics, read_pointer_semantics),
     SPIRV_RULE(Bitcast, read_bitcast),
-    {0},
+    {},
 };

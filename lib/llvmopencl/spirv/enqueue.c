@@ -226,5 +226,5 @@ const struct spirv_rule spirv_enqueue_rules[] = {
     EVENT(IsValidEvent, "is_valid_event", 1),
     EVENT(SetUserEventStatus, "set_user_event_status", 2),
     EVENT(CaptureEventProfilingInfo, "capture_event_profiling_info", 3),
-    {0},
+    {},
 };

@@ -310,5 +310,5 @@ static LLVMValueRef read_instruction(struct spirv_reader *r)
 const struct spirv_rule spirv_extended_rules[] = {
     SPIRV_RULE(ExtInstImport, read_import, .place = SPIRV_IN_MODULE),
     SPIRV_RULE(ExtInst, read_instruction, .place = SPIRV_ANYWHERE),
-    {0},
+    {},
 };

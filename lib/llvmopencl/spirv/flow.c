@@ -195,5 +195,5 @@ const struct spirv_rule spirv_flow_rules[] = {
     SPIRV_RULE(FunctionCall, spirv_read_call),
     SPIRV_RULE(AssumeTrueKHR, read_assumption),
     SPIRV_RULE(ExpectKHR, read_expectation),
-    {0},
+    {},
 };

@@ -332,5 +332,5 @@ const struct spirv_rule spirv_group_rules[] = {
     SPIRV_RULE(SubgroupBlockWriteINTEL, read_block_transfer, .kinds = SPIRV_POINTER),
     SPIRV_RULE(SubgroupImageBlockReadINTEL, read_block_transfer, .kinds = SPIRV_IMAGE),
     SPIRV_RULE(SubgroupImageBlockWriteINTEL, read_block_transfer, .kinds = SPIRV_IMAGE),
-    {0},
+    {},
 };

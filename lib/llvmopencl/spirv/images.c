@@ -149,5 +149,5 @@ const struct spirv_rule spirv_image_rules[] = {
     SPIRV_RULE(ImageQueryFormat, read_format, .name = "get_image_channel_data_type", .variant = FIRST_CHANNEL_TYPE),
     SPIRV_RULE(ImageQueryLevels, read_count),
     SPIRV_RULE(ImageQuerySamples, read_count),
-    {0},
+    {},
 };

@@ -245,5 +245,5 @@ const struct spirv_rule spirv_kernel_rules[] = {
     SPIRV_RULE(EntryPoint, read_entry_point, .place = SPIRV_IN_MODULE),
     SPIRV_RULE(ExecutionMode, keep_mode, .place = SPIRV_IN_MODULE),
     SPIRV_RULE(ExecutionModeId, keep_mode, .place = SPIRV_IN_MODULE),
-    {0},
+    {},
 };

@@ -113,5 +113,5 @@ const struct spirv_rule spirv_line_rules[] = {
     SPIRV_RULE(String, read_string, .place = SPIRV_IN_MODULE),
     SPIRV_RULE(Line, read_line, .place = SPIRV_ANYWHERE),
     SPIRV_RULE(NoLine, read_no_line, .place = SPIRV_ANYWHERE),
-    {0},
+    {},
 };

@@ -132,5 +132,5 @@ const struct spirv_rule spirv_memory_rules[] = {
     /* SPIR-V may mark part of a variable, and LLVM only the whole. Without marks a variable just lives longer. */
     SPIRV_RULE(LifetimeStart, spirv_skip),
     SPIRV_RULE(LifetimeStop, spirv_skip),
-    {0},
+    {},
 };

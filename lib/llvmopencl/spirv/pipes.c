@@ -60,5 +60,5 @@ const struct spirv_rule spirv_pipe_rules[] = {
     PIPE(GetNumPipePackets, "get_pipe_num_packets", QUERIES),
     PIPE(GetMaxPipePackets, "get_pipe_max_packets", QUERIES),
     SPIRV_RULE(IsValidReserveId, read_is_valid),
-    {0},
+    {},
 };

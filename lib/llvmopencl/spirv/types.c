@@ -256,5 +256,5 @@ const struct spirv_rule spirv_type_rules[] = {
     TYPE(DeviceEvent, read_handle, SPIRV_DEVICE_EVENT),
     TYPE(ReserveId, read_handle, SPIRV_RESERVE_ID),
     TYPE(Queue, read_handle, SPIRV_QUEUE),
-    {0},
+    {},
 };

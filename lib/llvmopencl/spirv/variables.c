@@ -157,5 +157,5 @@ static LLVMValueRef read_variable(struct spirv_reader *r)
 
 const struct spirv_rule spirv_variable_rules[] = {
     SPIRV_RULE(Variable, read_variable, .place = SPIRV_ANYWHERE),
-    {0},
+    {},
 };

@@ -42,7 +42,8 @@ static void expand_copy(LLVMValueRef call)
     } else {
         LLVMBasicBlockRef head = split_before(call);
         LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
-        build_at_end(head);
+        build_before(call); /* For its line. */
+        LLVMPositionBuilderAtEnd(ir.builder, head);
         struct weft_counted_loop loop = begin_loop(constant(ir.i64, 0), constant(ir.i64, count), constant(ir.i64, 1));
         move_piece(call, type, loop.index);
         end_loop(loop);

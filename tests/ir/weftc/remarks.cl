@@ -25,3 +25,13 @@ kernel void k(global float *out, const global float *in, const global int *index
     // CHECK: remarks.cl:[[@LINE+1]]:{{.*}} this store is a scatter: neighbouring work-items are 36 bytes apart
     out[9 * i] = value;
 }
+
+struct block {
+    int words[50];
+};
+
+kernel void copy(global struct block *to, const global struct block *from)
+{
+    // CHECK: remarks.cl:[[@LINE+1]]:{{.*}} this load is a gather: neighbouring work-items are 200 bytes apart
+    to[get_global_id(0)] = from[get_global_id(0)];
+}
