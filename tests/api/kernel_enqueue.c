@@ -151,7 +151,7 @@ TEST(events_order_children)
                }),
                1, 1, out, sizeof out);
     assert_int_equal(out[0], 123);
-    assert_true(out[2] > out[1]);
+    assert_in_range(out[1], 1, out[2] - 1);
 }
 
 TEST(a_parent_is_profiled)

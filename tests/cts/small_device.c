@@ -10,8 +10,8 @@ static const char unlisted[] = " cl_khr_async_work_group_copy_fence";
 static cl_ulong ceiling_of(cl_device_info name)
 {
     switch (name) {
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return 256 << 20;
-    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return 128 << 20;
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return 32 << 20;
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return 8 << 20;
     case CL_DEVICE_LOCAL_MEM_SIZE: return 32 << 10;
     default: return 0;
     }
