@@ -47,8 +47,9 @@ static bool end_event(cl_event event, cl_int status)
     }
     if (queue) {
         DL_DELETE(queue->unfinished, event);
+        /* A streamed command that fails at its start may end before those ahead of it. */
         if (queue->fence == event)
-            queue->fence = nullptr;
+            queue->fence = weft_queue_is_in_order(queue) && queue->unfinished ? queue->unfinished->prev : nullptr;
         if (status && !event->is_seen && !event->is_doomed)
             queue->failure = status;
     } else if (weft_observes_commands) {
