@@ -17,7 +17,7 @@ endif()
 set(CMAKE_C_FLAGS_RELEASE "-O1 -g1 -fno-omit-frame-pointer")
 add_compile_options(${sanitizer_flags})
 add_link_options(${sanitizer_flags})
-set(WEFT_ONLY_FOLDERS "/(lib/(CL|common|devices.*)|tests/(api|support|unit))$")
+set(WEFT_ONLY_FOLDERS "/(lib/(CL|common|devices.*)|tests/(api|gpu|support|unit))$")
 
 add_executable(weftc IMPORTED GLOBAL)
 set_target_properties(weftc PROPERTIES IMPORTED_LOCATION ${WEFT_ORDINARY_BUILD}/bin/weftc)
