@@ -254,6 +254,14 @@ TEST(a_command_buffer_becomes_a_graph_that_follows_its_updates)
     free(log);
 }
 
+TEST(a_trace_shows_the_queue_and_the_migrations_of_a_gpu)
+{
+    char *trace = RUN_SCENARIO(update_and_replay, "WEFT_TRACE=/dev/stderr");
+    assert_contains(trace, " on GPU ");
+    assert_contains(trace, "\"to\":\"gpu0\"");
+    free(trace);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {SCENARIO(update_and_replay)};
@@ -271,6 +279,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_command_that_never_starts_leaves_its_queue_in_order),
         cmocka_unit_test(a_buffer_follows_its_launches_from_device_to_device),
         cmocka_unit_test(a_command_buffer_becomes_a_graph_that_follows_its_updates),
+        cmocka_unit_test(a_trace_shows_the_queue_and_the_migrations_of_a_gpu),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }
