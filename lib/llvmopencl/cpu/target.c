@@ -17,9 +17,10 @@ static LLVMCodeGenOptLevel choose_level(const struct weft_unit *unit)
 static void create_machine(struct weft_unit *unit, LLVMTargetRef target, const char *triple, const char *cpu,
                            const char *features)
 {
-    /* The vectoriser has already weighed each gather against single loads. */
+    /* The vectoriser has already weighed each gather against single loads. SSE4a has no AVX encoding, and switching
+     * between the two is slow. */
     char *tuned;
-    if (asprintf(&tuned, "%s%s", strncmp(triple, "x86", 3) ? "" : "+fast-gather,", features) < 0)
+    if (asprintf(&tuned, "%s%s", features, strncmp(triple, "x86", 3) ? "" : ",+fast-gather,-sse4a") < 0)
         weft_give_up("out of memory");
     unit->machine =
         LLVMCreateTargetMachine(target, triple, cpu, tuned, choose_level(unit), LLVMRelocPIC, LLVMCodeModelSmall);
