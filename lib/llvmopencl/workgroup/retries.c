@@ -24,16 +24,19 @@ static bool is_meeting(LLVMValueRef instruction)
     return is_sub_group_operation(instruction) || is_barrier(instruction) || opcode_of(instruction) == LLVMRet;
 }
 
-static bool starts_with_meeting(const struct weft_block *block)
+static bool holds_meeting(const struct weft_block *block)
 {
-    return is_meeting(LLVMGetFirstInstruction(block->ref));
+    FOR_EACH_INSTRUCTION (instruction, block->ref)
+        if (is_meeting(instruction))
+            return true;
+    return false;
 }
 
 static struct place *find_places(const struct weft_flow *flow)
 {
     struct weft_map shared_loops = {};
     for (unsigned i = 0; i < flow->count; i++)
-        if (starts_with_meeting(flow->blocks[i]))
+        if (holds_meeting(flow->blocks[i]))
             for (struct weft_loop *loop = flow->blocks[i]->loop; loop; loop = loop->parent)
                 weft_map_mark(&shared_loops, loop);
     struct place *places = TEMPORARY(struct place, flow->count);
@@ -44,8 +47,7 @@ static struct place *find_places(const struct weft_flow *flow)
         places[i].shared_loop = loop;
         FOR_EACH (struct weft_block *, from, flow->blocks[i]->predecessors) {
             struct place before = places[from->index];
-            unsigned number =
-                before.stage_number + (starts_with_meeting(flow->blocks[i]) || before.shared_loop != loop);
+            unsigned number = before.stage_number + (holds_meeting(flow->blocks[i]) || before.shared_loop != loop);
             if (from->index < i && number > places[i].stage_number)
                 places[i].stage_number = number;
         }
@@ -61,7 +63,7 @@ static struct stage *find_stage(const struct weft_flow *flow, const struct place
     struct stage *stage = TEMPORARY(struct stage, 1);
     for (unsigned i = loop->header->index; i < flow->count; i++)
         if (places[i].stage_number == own.stage_number && places[i].shared_loop == own.shared_loop &&
-            !starts_with_meeting(flow->blocks[i]))
+            !holds_meeting(flow->blocks[i]))
             weft_map_mark(&stage->blocks, flow->blocks[i]->ref);
     return stage;
 }
@@ -107,14 +109,15 @@ static void make_loop(struct stage *stage, const struct weft_map *spins)
 
 bool retry_spin_loops(struct weft_list headers)
 {
-    if (!weft_unit_run_llvm_on(ir.unit, kernel_function(), "reg2mem"))
-        return false;
     struct weft_list meetings = {};
     FOR_EACH_INSTRUCTION_IN (instruction, kernel_function())
         if (is_meeting(instruction))
             weft_list_add(&meetings, instruction);
     FOR_EACH (LLVMValueRef, meeting, meetings)
         weft_llvm_split_block_before(meeting);
+    /* Only now, since a meeting's operands may come from the stage before it. */
+    if (!weft_unit_run_llvm_on(ir.unit, kernel_function(), "reg2mem"))
+        return false;
 
     struct weft_flow *flow = read_flow(kernel_function());
     const struct place *places = find_places(flow);
