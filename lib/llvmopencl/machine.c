@@ -42,6 +42,10 @@ bool weft_emit(struct weft_unit *unit, LLVMModuleRef module, LLVMCodeGenFileType
 
 bool weft_generate_code(struct weft_unit *unit, LLVMCodeGenFileType type, struct weft_bytes *output)
 {
+    /* Without FMA, LLVM's refined estimate of a reciprocal can miss the 2.5 ULP that relaxed maths allows. */
+    if (!unit->for_gpu && !unit->cpu.has_fma)
+        FOR_EACH_FUNCTION (function, unit->module)
+            LLVMAddTargetDependentFunctionAttr(function, "reciprocal-estimates", "none");
     double start = weft_unit_clock();
     bool succeeded = weft_emit(unit, unit->module, type, output);
     weft_unit_log_time(unit, "code generation", start);

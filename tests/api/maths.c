@@ -2,6 +2,8 @@
  * Given a number of samples as its argument, it also prints each function's largest error. */
 #include "maths_reference.h"
 #include "support/fixture.h"
+#include "support/launch.h"
+#include "support/scenario.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -229,6 +231,30 @@ TEST(approximations_are_as_good_as_a_gpus)
     free_samples(&samples);
 }
 
+static void divide_under_relaxed_maths(void)
+{
+    enum { ITEMS = 1 << 20 };
+    static float values[ITEMS];
+    open_context(nullptr);
+    for (int i = 0; i < ITEMS; i++)
+        values[i] = 1 + (float)i / ITEMS;
+    cl_kernel kernel =
+        build_kernel("kernel void run(global float *x) { x[get_global_id(0)] = 1 / x[get_global_id(0)]; }",
+                     "-cl-fast-relaxed-math", "run");
+    launch_on(kernel, ITEMS, 64, values, sizeof values);
+    for (int i = 0; i < ITEMS; i++) {
+        long double exact = 1 / (1 + (long double)i / ITEMS);
+        assert_true(fabsl(values[i] - (float)exact) <= 2.5 * spacing(&float_format, exact));
+    }
+    OK(clReleaseKernel(kernel));
+    close_context(nullptr);
+}
+
+TEST(relaxed_reciprocals_keep_their_bound_without_fma)
+{
+    free(RUN_SCENARIO(divide_under_relaxed_maths, "WEFT_CPU=sse4"));
+}
+
 TEST(results_do_not_depend_on_neighbours)
 {
     const char *expression = "sin(x) + tan(y) + lgamma(x) * rsqrt(fabs(y)) + log(fabs(x)) + fmod(x, y) + fmax(x, y)";
@@ -245,13 +271,17 @@ TEST(results_do_not_depend_on_neighbours)
 
 int main(int argc, char **argv)
 {
+    enter_scenario(argc, argv, &(struct scenario)SCENARIO(divide_under_relaxed_maths), 1);
     reports_errors = argc > 1;
     if (reports_errors)
         sample_count = strtoul(argv[1], nullptr, 10);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(float_is_within_its_bounds),          cmocka_unit_test(double_is_within_its_bounds),
-        cmocka_unit_test(half_is_within_its_bounds),           cmocka_unit_test(approximations_are_as_good_as_a_gpus),
+        cmocka_unit_test(float_is_within_its_bounds),
+        cmocka_unit_test(double_is_within_its_bounds),
+        cmocka_unit_test(half_is_within_its_bounds),
+        cmocka_unit_test(approximations_are_as_good_as_a_gpus),
         cmocka_unit_test(results_do_not_depend_on_neighbours),
+        cmocka_unit_test(relaxed_reciprocals_keep_their_bound_without_fma),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }
