@@ -1,5 +1,6 @@
 /* The differential tester's command line. */
 #include "device.h"
+#include "reference.h"
 #include "shrink.h"
 
 #include <err.h>
@@ -181,7 +182,8 @@ static void save_failure(uint64_t seed, struct trial *trial)
 static enum verdict try_seed(uint64_t seed, struct trial *trial)
 {
     generate_program(seed, &options.generator);
-    if (!make_trial(trial))
+    /* Dropping dead code, the generator's last step, very seldom leaves a program that is judged too slow. */
+    if (!make_trial(trial) && !(repair_program() && make_trial(trial)))
         errx(2, "seed %" PRIu64 " gave an invalid program", seed);
     if (options.print) {
         write_trial(trial, stdout);
