@@ -37,14 +37,14 @@ WEFT_CALLS_LOOSELY static uintptr_t call_traced(const char *name, weft_function 
     return result;
 }
 
-#define ALIAS(name, target)                                                          \
-    [[gnu::cold]] static uintptr_t traced_##name(uintptr_t first, ...)               \
-    {                                                                                \
-        va_list rest;                                                                \
-        va_start(rest, first);                                                       \
-        uintptr_t result = call_traced(#name, (weft_function *)target, first, rest); \
-        va_end(rest);                                                                \
-        return result;                                                               \
+#define ALIAS(name, target)                                                               \
+    [[gnu::cold]] WEFT_CALLS_LOOSELY static uintptr_t traced_##name(uintptr_t first, ...) \
+    {                                                                                     \
+        va_list rest;                                                                     \
+        va_start(rest, first);                                                            \
+        uintptr_t result = call_traced(#name, (weft_function *)target, first, rest);      \
+        va_end(rest);                                                                     \
+        return result;                                                                    \
     }
 #define CORE(name) ALIAS(name, name)
 #define EXTENSION(name) ALIAS(name, name)

@@ -5,7 +5,7 @@
 
 #define WEFT_EXPORT [[gnu::visibility("default")]]
 
-/* For a function that calls through a pointer whose type differs from the callee's in ways that the ABI ignores. */
+/* For both ends of a call through a pointer whose type differs from the callee's in ways that the ABI ignores. */
 #ifdef __clang__
 #define WEFT_CALLS_LOOSELY __attribute__((no_sanitize("function", "address")))
 #else

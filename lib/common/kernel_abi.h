@@ -37,6 +37,14 @@ struct weft_box {
 typedef void weft_cpu_entry(const void *arguments, const struct weft_launch *launch, const struct weft_box *box,
                             void *scratch);
 
+/* For a function that calls compiled code. Clang's check of such a call reads the bytes before the callee, and a
+ * variant's code may start at the first byte of its mapping. */
+#ifdef __clang__
+#define WEFT_CALLS_VARIANT [[clang::no_sanitize("function")]]
+#else
+#define WEFT_CALLS_VARIANT
+#endif
+
 /* The one symbol that a CPU variant's shared object exports. */
 #define WEFT_CPU_VARIANT_SYMBOL "weft_variant"
 

@@ -51,8 +51,8 @@ static void trap(void)
     _longjmp(*trap_exit, 1);
 }
 
-bool weft_run_entry(weft_cpu_entry *entry, const void *arguments, const struct weft_launch *launch,
-                    const struct weft_box *box, void *scratch)
+WEFT_CALLS_VARIANT bool weft_run_entry(weft_cpu_entry *entry, const void *arguments, const struct weft_launch *launch,
+                                       const struct weft_box *box, void *scratch)
 {
     jmp_buf here;
     if (_setjmp(here)) {

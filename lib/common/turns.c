@@ -1,5 +1,7 @@
 #include "common/turns.h"
 
+#include "common/kernel_abi.h"
+
 #include "common/sync.h"
 
 #include <sys/mman.h>
@@ -39,7 +41,7 @@ static void switch_to(struct group *group, struct fiber *next)
         swapcontext(&self->state, &next->state);
 }
 
-static void run_fiber(void)
+WEFT_CALLS_VARIANT static void run_fiber(void)
 {
     struct group *group = running;
     group->region(group->context);
@@ -65,7 +67,7 @@ static void add_fiber(struct group *group)
     CDL_APPEND_ELEM(group->ring, group->current, fiber);
 }
 
-void weft_turns_run(void (*region)(void *context), void *context)
+WEFT_CALLS_VARIANT void weft_turns_run(void (*region)(void *context), void *context)
 {
     struct fiber first;
     first.prev = first.next = &first;

@@ -88,11 +88,15 @@ static void launch(const char *ending, size_t elements)
     snprintf(source, sizeof source, "kernel void k(global float *out, global const float *in) { %s\n%s }", a->code,
              ending);
     cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0", "k");
-    SET_ARGUMENT(kernel, 0, make_buffer(0, elements * sizeof(float), nullptr));
-    SET_ARGUMENT(kernel, 1, make_buffer(0, ELEMENTS * sizeof(float), nullptr));
+    cl_mem out = make_buffer(0, elements * sizeof(float), nullptr),
+           in = make_buffer(0, ELEMENTS * sizeof(float), nullptr);
+    SET_ARGUMENT(kernel, 0, out);
+    SET_ARGUMENT(kernel, 1, in);
     OK(clEnqueueNDRangeKernel(queue, kernel, a->global[1] ? 3 : 1, a->offset, a->global,
                               a->local[0] ? a->local : nullptr, NO_EVENTS));
     assert_int_equal(clFinish(queue), CL_OUT_OF_RESOURCES);
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(out, in);
 }
 
 static void overrun(void)

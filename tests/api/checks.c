@@ -262,7 +262,9 @@ static void check_images(void)
         SET_ARGUMENT(kernel, 0, images[0]);
         SET_ARGUMENT(kernel, 1, images[1]);
         launch_twice(kernel, 2, (size_t[]){16, 8}, nullptr, &examples[i]);
+        OK(clReleaseKernel(kernel));
     }
+    RELEASE_MEMORY(images[0], images[1]);
 }
 
 static void check_shared_memory(void)
@@ -294,17 +296,22 @@ static void check_shared_memory(void)
         OK(clSetKernelArg(kernel, 1, sizeof *held, held));
         OK(clSetKernelArgSVMPointer(kernel, 2, held));
         launch_items(kernel, &examples[i]);
+        OK(clReleaseKernel(kernel));
     }
+    OK(EXTENSION(clMemBlockingFreeINTEL)(context, held->values));
+    clSVMFree(context, held);
+    clSVMFree(context, numbers);
 }
 
 static const char overrun[] = {
 #embed "../data/overrun.cl" suffix(, 0)
 };
 
-static cl_kernel with_buffer(cl_kernel kernel)
+static void launch_and_release(cl_kernel kernel, cl_mem out, const struct example *example)
 {
-    SET_ARGUMENT(kernel, 0, make_buffer(0, ITEMS * sizeof(cl_int), nullptr));
-    return kernel;
+    SET_ARGUMENT(kernel, 0, out);
+    launch_items(kernel, example);
+    OK(clReleaseKernel(kernel));
 }
 
 static cl_kernel kernel_from(cl_program program, const char *name)
@@ -337,37 +344,45 @@ static void check_other_routes(void)
 {
     open_telling_context();
     const struct example found = {overrun, 1, {"     3 |     out[get_global_id(0) + 1] = 7;"}};
-    launch_items(with_buffer(build_kernel(overrun, "-g", "k")), &found);
+    cl_mem out = make_buffer(0, ITEMS * sizeof(cl_int), nullptr);
+    launch_and_release(build_kernel(overrun, "-g", "k"), out, &found);
 
+    cl_kernel recorded = build_kernel(overrun, "", "k");
+    SET_ARGUMENT(recorded, 0, out);
     cl_command_buffer_khr recording = EXTENSION(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
-    OK(EXTENSION(clCommandNDRangeKernelKHR)(recording, nullptr, nullptr, with_buffer(build_kernel(overrun, "", "k")), 1,
-                                            nullptr, &(size_t){ITEMS}, nullptr, 0, nullptr, nullptr, nullptr));
+    OK(EXTENSION(clCommandNDRangeKernelKHR)(recording, nullptr, nullptr, recorded, 1, nullptr, &(size_t){ITEMS},
+                                            nullptr, 0, nullptr, nullptr, nullptr));
     OK(EXTENSION(clFinalizeCommandBufferKHR)(recording));
     cl_event event;
     OK(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, recording, 0, nullptr, &event));
     expect_status(event, &found);
     expect_reports(&found);
+    OK(EXTENSION(clReleaseCommandBufferKHR)(recording));
+    OK(clReleaseKernel(recorded));
 
-    launch_items(with_buffer(kernel_from_binary(OFFLINE_BINARY)), &found);
+    launch_and_release(kernel_from_binary(OFFLINE_BINARY), out, &found);
     cl_kernel stored = kernel_from_binary(WEFT_TEST_DATA "/stored-format-1.bin");
     SET_ARGUMENT(stored, 0, (cl_mem) nullptr);
     launch_twice(stored, 1, &(size_t){1}, nullptr,
                  &(struct example){"a stored binary", 2, {"of argument 0 'out', which is null", "no line numbers"}});
+    OK(clReleaseKernel(stored));
 
     static unsigned char contents[LONGEST];
     size_t size = read_file(SPIRV_FOLDER "/overrun.spv", contents);
-    launch_items(
-        with_buffer(kernel_from(clCreateProgramWithIL(context, contents, size, nullptr), "overrun")),
+    launch_and_release(
+        kernel_from(clCreateProgramWithIL(context, contents, size, nullptr), "overrun"), out,
         &(struct example){"SPIR-V", 1, {"overrun.cpp:12:5: out-of-bounds write", "offset 1024 of argument 0"}});
 
     cl_command_queue_properties on_device =
         CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    make_queue(device, on_device);
+    cl_command_queue device_queue = make_queue(device, on_device);
     const struct example child = {"kernel void k(global int *out) { if (!get_global_id(0))\n"
                                   "enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ out[256] = 1; }); }",
                                   1,
                                   {"<source>:2:", "offset 1024 of argument 0 'out'"}};
-    launch_items(with_buffer(build_kernel(child.body, "-cl-std=CL3.0", "k")), &child);
+    launch_and_release(build_kernel(child.body, "-cl-std=CL3.0", "k"), out, &child);
+    OK(clReleaseCommandQueue(device_queue));
+    RELEASE_MEMORY(out);
 }
 
 static void go_on_after_a_fault(void)
@@ -381,6 +396,8 @@ static void go_on_after_a_fault(void)
     assert_int_equal(clFinish(queue), CL_OUT_OF_RESOURCES);
     read_buffer(buffer, sizeof numbers, numbers);
     assert_memory_equal(numbers, ((cl_int[]){10, 20, 3, 4}), sizeof numbers);
+    OK(clReleaseKernel(kernel));
+    RELEASE_MEMORY(buffer);
 }
 
 static void ignore_races(void)
