@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Thousands of kernels built with -g must not use up the application's descriptors. */
@@ -70,6 +71,14 @@ static bool load_entry(struct weft_answer *answer, struct weft_loaded_variant *l
     return true;
 }
 
+/* Sanitizers see neither mremap() nor the dynamic linker's mappings, so they would take a later library at the same
+ * address for this one if they saw the call. */
+static void *map_code(void *place, size_t size, int file, off_t offset)
+{
+    return (void *)syscall(SYS_mmap, place, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | (place ? MAP_FIXED : 0), file,
+                           offset);
+}
+
 /* perf reads symbols once the process has gone, from the file that it last saw mapped at an address. So the cache's
  * file is mapped over the code for a moment, and the copy is put back by mremap(), which perf is not told of. */
 static void show_entry_to_profilers(const struct weft_answer *answer, const struct weft_loaded_variant *loaded)
@@ -85,11 +94,10 @@ static void show_entry_to_profilers(const struct weft_answer *answer, const stru
         size_t lead = code->p_vaddr % getpagesize(), size = lead + code->p_filesz;
         void *place = (void *)(map->l_addr + code->p_vaddr - lead);
         off_t offset = (off_t)(code->p_offset - lead);
-        void *copy = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_PRIVATE, loaded->file, offset);
+        void *copy = map_code(nullptr, size, loaded->file, offset);
         if (copy == MAP_FAILED)
             continue;
-        [[maybe_unused]] void *shown =
-            mmap(place, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, answer->entry.file, offset);
+        map_code(place, size, answer->entry.file, offset);
         if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, place) == MAP_FAILED)
             munmap(copy, size);
     }
